@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.20)
+project(gpufix VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GPUFIX_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUFIX_TESTS "Configure the lit suites" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra $<$<BOOL:${GPUFIX_WERROR}>:-Werror>)
+
+include(utils/cmake/LLVMHeaders.cmake)
+
+add_subdirectory(plugin)
+add_subdirectory(runtime)
+if(GPUFIX_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,41 @@
+//===- Analyses.h - LLVM's analyses, for the module's own target ----------===//
+
+#ifndef GPUFIX_ANALYSIS_ANALYSES_H
+#define GPUFIX_ANALYSIS_ANALYSES_H
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Target/TargetMachine.h"
+#include <memory>
+
+namespace gpufix {
+
+/// A function analysis manager that does not depend on the host tool's.
+///
+/// The tool chose its TargetMachine before gpufix could set the triple. With
+/// none, UniformityInfo would call every value uniform.
+class Analyses {
+public:
+  Analyses();
+  Analyses(const Analyses &) = delete;
+  Analyses &operator=(const Analyses &) = delete;
+
+  template <typename AnalysisT>
+  typename AnalysisT::Result &get(llvm::Function &F) {
+    return FAM.getResult<AnalysisT>(F);
+  }
+
+  /// Call after changing \p F.
+  void invalidate(llvm::Function &F) {
+    FAM.invalidate(F, llvm::PreservedAnalyses::none());
+  }
+
+private:
+  llvm::TargetTransformInfo getTargetInfo(const llvm::Function &F);
+
+  std::unique_ptr<llvm::TargetMachine> TM;
+  llvm::FunctionAnalysisManager FAM;
+};
+
+} // namespace gpufix
+
+#endif // GPUFIX_ANALYSIS_ANALYSES_H

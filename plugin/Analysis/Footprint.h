@@ -1,0 +1,45 @@
+//===- Footprint.h - Which bytes of an object are touched -----------------===//
+
+#ifndef GPUFIX_ANALYSIS_FOOTPRINT_H
+#define GPUFIX_ANALYSIS_FOOTPRINT_H
+
+#include "Analysis/ValueRanges.h"
+#include "Support/Diagnostics.h"
+
+namespace gpufix {
+
+/// A run of bytes that one instruction needs the object to have.
+struct Extent {
+  llvm::Instruction *I;
+  /// Both as i64. An address that is only computed has a size of 0.
+  llvm::ConstantRange Offsets;
+  llvm::ConstantRange Sizes;
+  /// It is in the object's own function, or runs whenever a call there does.
+  bool IsLocal;
+
+  /// Where the run can end, in a width that cannot overflow.
+  llvm::ConstantRange ends() const;
+  bool isSurelyWithin(const llvm::APInt &Bytes) const;
+  bool isSurelyOutside(const llvm::APInt &Bytes) const;
+
+  static constexpr unsigned EndBits = 128;
+};
+
+struct Footprint {
+  /// Calls are followed this deep.
+  static constexpr unsigned MaxCallDepth = 6;
+
+  llvm::SmallVector<Extent, 8> Extents;
+  /// Why there may be accesses that Extents lacks.
+  Refusal WhyIncomplete;
+
+  /// The extents of \p Slot, in its function and in the callees in sight.
+  static Footprint
+  measure(llvm::AllocaInst &Slot, Analyses &AM,
+          unsigned CallDepth = MaxCallDepth,
+          const ValueRanges::Assumptions &Assumed = ValueRanges::Assumptions());
+};
+
+} // namespace gpufix
+
+#endif // GPUFIX_ANALYSIS_FOOTPRINT_H

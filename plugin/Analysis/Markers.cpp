@@ -1,0 +1,76 @@
+//===- Markers.cpp - The __gpufix_* functions -----------------------------===//
+
+#include "Analysis/Markers.h"
+#include "Support/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+// clang-format off
+static constexpr MarkerInfo Markers[] = {
+  {Marker::ThreadId, "__gpufix_thread_id", "i32 (i32)",
+   PassID::Interface, /*OnDevice=*/true, /*Convergent=*/false},
+  {Marker::WorkgroupId, "__gpufix_workgroup_id", "i32 (i32)",
+   PassID::Interface, true, false},
+  {Marker::WorkgroupSize, "__gpufix_workgroup_size", "i32 (i32)",
+   PassID::Interface, true, false},
+  {Marker::WorkgroupCount, "__gpufix_workgroup_count", "i32 (i32)",
+   PassID::Interface, true, false},
+  {Marker::Barrier, "__gpufix_barrier", "void ()",
+   PassID::Interface, true, true},
+  {Marker::CopyAsync, "__gpufix_copy_async", "void (ptr, ptr, i64, i32)",
+   PassID::GlobalToLDS, true, true},
+  {Marker::CopyTile, "__gpufix_copy_tile",
+   "void (ptr, ptr, i64, i64, i64, i64, i32)",
+   PassID::GlobalToLDS, true, true},
+  {Marker::CopyCommit, "__gpufix_copy_commit", "void ()",
+   PassID::GlobalToLDS, true, true},
+  {Marker::CopyWait, "__gpufix_copy_wait", "void (i32)",
+   PassID::GlobalToLDS, true, true},
+  {Marker::Register, "__gpufix_register", "i32 (ptr)",
+   PassID::DescriptorSize, false, false},
+};
+// clang-format on
+
+bool MarkerInfo::accepts(const CallBase &Call) const {
+  // Going by the operands admits C's declarations without a prototype.
+  auto Types = map_range(Call.args(), [](const Value *Operand) {
+    Type &Ty = *Operand->getType();
+    return Ty.isPointerTy() ? "ptr" : describe(Ty);
+  });
+  return Signature ==
+         describe(*Call.getType()) + " (" + join(Types, ", ") + ")";
+}
+
+bool gpufix::hasMarkerName(const Function &F) {
+  return F.isDeclaration() && F.getName().starts_with("__gpufix_");
+}
+
+const MarkerInfo *gpufix::getMarkerInfo(const Function &F) {
+  if (hasMarkerName(F))
+    for (const MarkerInfo &Info : Markers)
+      if (Info.Name == F.getName())
+        return &Info;
+  return nullptr;
+}
+
+SmallVector<MarkerCall, 0> gpufix::getMarkerCalls(Module &M, PassID Pass) {
+  DenseMap<const Value *, const MarkerInfo *> Declared;
+  for (Function &F : M)
+    if (const MarkerInfo *Info = getMarkerInfo(F))
+      if (Info->LoweredBy == Pass)
+        Declared[&F] = Info;
+  if (Declared.empty())
+    return {};
+
+  SmallVector<MarkerCall, 0> Calls;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (const MarkerInfo *Info = Declared.lookup(Call->getCalledOperand()))
+          if (Info->accepts(*Call))
+            Calls.push_back({Call, Info->Kind});
+  return Calls;
+}

@@ -1,0 +1,308 @@
+//===- PointerUses.cpp - Everything that is done with a pointer -----------===//
+
+#include "Analysis/PointerUses.h"
+#include "Analysis/ControlFlow.h"
+#include "Analysis/KnownCalls.h"
+#include "Analysis/Origins.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+/// How many slots deep an address is followed.
+static constexpr unsigned MaxDepth = 3;
+
+static Function &getOwner(Value &V) {
+  if (auto *Arg = dyn_cast<Argument>(&V))
+    return *Arg->getParent();
+  return *cast<Instruction>(V).getFunction();
+}
+
+PointerUses::PointerUses(Value &Root, Scope Reach)
+    : Root(Root), RootFunction(getOwner(Root)), Reach(Reach) {
+  follow({&Root, 0, true});
+  unsigned Budget = MaxUses;
+  while (!Worklist.empty()) {
+    Carrier C = Worklist.pop_back_val();
+    for (Use &U : C.V->uses()) {
+      if (Budget-- == 0) {
+        IsTooLarge = true;
+        return;
+      }
+      visit(U, C);
+    }
+    // The distance between two of the object's addresses holds no address.
+    // Which differences those are is known once all the calls have been seen.
+    if (Worklist.empty())
+      for (Instruction *Difference : Differences)
+        if (!comparesRootWithRoot(*Difference))
+          follow({Difference, 0, false});
+  }
+}
+
+void PointerUses::follow(Carrier C) {
+  if (!Seen.insert({C.V, (C.Depth * 2) + (C.IsDirect ? 1 : 0)}).second)
+    return;
+  Worklist.push_back(C);
+  if (C.Depth == 0)
+    Addresses.insert(C.V);
+}
+
+void PointerUses::escape(Use &U) {
+  if (!Escape)
+    Escape = cast<Instruction>(U.getUser());
+}
+
+void PointerUses::visit(Use &U, Carrier C) {
+  auto &I = *cast<Instruction>(U.getUser());
+  switch (I.getOpcode()) {
+  case Instruction::Load:
+    visitAccess(U, C, PointerAccess::Read);
+    if (C.Depth != 0)
+      follow({&I, C.Depth - 1, false});
+    return;
+  case Instruction::Store:
+    if (U.getOperandNo() == StoreInst::getPointerOperandIndex())
+      return visitAccess(U, C, PointerAccess::Write);
+    return visitSpill(I.getOperandUse(StoreInst::getPointerOperandIndex()), C);
+  case Instruction::AtomicRMW:
+  case Instruction::AtomicCmpXchg:
+    if (U.getOperandNo() == 0 && C.Depth == 0)
+      return visitAccess(U, C, PointerAccess::Write);
+    return escape(U);
+
+  case Instruction::GetElementPtr:
+    // As an index, an address still selects the object if the base is null.
+    return followThrough(I, C, U.getOperandNo() == 0);
+  case Instruction::Select:
+    if (U.getOperandNo() != 0)
+      followThrough(I, C);
+    return;
+  case Instruction::AddrSpaceCast:
+  case Instruction::BitCast:
+  case Instruction::Freeze:
+  case Instruction::IntToPtr:
+  case Instruction::PHI:
+  case Instruction::PtrToInt:
+    return followThrough(I, C);
+  case Instruction::InsertValue:
+    if (U.getOperandNo() == InsertValueInst::getInsertedValueOperandIndex())
+      followField(I, C);
+    return followThrough(I, C, false);
+  case Instruction::ExtractValue:
+    // A field whose value is known was dealt with where that was inserted.
+    if (!getInsertedField(cast<ExtractValueInst>(I)))
+      followThrough(I, C, false);
+    return;
+  case Instruction::InsertElement:
+  case Instruction::ExtractElement:
+  case Instruction::ShuffleVector:
+    return followThrough(I, C, false);
+
+  case Instruction::ICmp:
+    if (C.Depth == 0)
+      Comparisons.insert(&I);
+    return;
+  case Instruction::Sub:
+    if (C.Depth != 0)
+      return followThrough(I, C, false);
+    Differences.insert(&I);
+    return;
+
+  case Instruction::Call:
+  case Instruction::Invoke:
+    return visitCall(cast<CallBase>(I), U, C);
+  case Instruction::Ret:
+    return visitReturn(cast<ReturnInst>(I), C);
+  default:
+    if (isa<BinaryOperator, CastInst>(I))
+      return followThrough(I, C, false);
+    return escape(U);
+  }
+}
+
+/// Follows the extractvalues that are known to take C's value back out of the
+/// aggregate that \p Insert put it in.
+void PointerUses::followField(Instruction &Insert, Carrier C) {
+  SmallSetVector<Value *, 8> Aggregates;
+  Aggregates.insert(&Insert);
+  for (size_t Next = 0; Next != Aggregates.size(); ++Next) {
+    for (User *U : Aggregates[Next]->users()) {
+      auto *Extract = dyn_cast<ExtractValueInst>(U);
+      if (Extract && getInsertedField(*Extract) == C.V)
+        followThrough(*Extract, C);
+      else if (isa<InsertValueInst, ExtractValueInst>(U))
+        Aggregates.insert(U);
+    }
+  }
+}
+
+void PointerUses::visitAccess(Use &U, Carrier C, PointerAccess::KindTy Kind) {
+  if (C.Depth == 0)
+    Accesses.push_back({&U, Kind, C.IsDirect});
+  else if (Kind != PointerAccess::Write)
+    Reloads.push_back(&U);
+}
+
+/// The value that \p C stands for is written to the memory at \p Destination.
+void PointerUses::visitSpill(Use &Destination, Carrier C) {
+  Spills.push_back(&Destination);
+  if (std::optional<StoredOnce> Slot = StoredOnce::match(*Destination)) {
+    for (LoadInst *Load : Slot->Loads) {
+      Reloads.push_back(&Load->getOperandUse(0));
+      followThrough(*Load, C);
+    }
+    return;
+  }
+  auto *Holder = dyn_cast<AllocaInst>(&getObject(*Destination));
+  if (!Holder || C.Depth == MaxDepth)
+    return escape(Destination);
+  follow({Holder, C.Depth + 1, false});
+}
+
+void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
+  if (Call.isLifetimeStartOrEnd() || Call.isDroppable())
+    return;
+  if (!Call.isArgOperand(&U))
+    return escape(U);
+  unsigned ArgNo = Call.getArgOperandNo(&U);
+
+  if (auto *Mem = dyn_cast<MemIntrinsic>(&Call)) {
+    if (!U->getType()->isPointerTy())
+      return escape(U);
+    if (&U == &Mem->getRawDestUse())
+      return visitAccess(U, C, PointerAccess::Write);
+    visitAccess(U, C, PointerAccess::Read);
+    if (C.Depth != 0)
+      visitSpill(Mem->getRawDestUse(), {C.V, C.Depth - 1, false});
+    return;
+  }
+  // Deeper than this, the address is itself an argument of the kernel.
+  if (isLaunchOperand(U))
+    return C.Depth <= 1 ? visitAccess(U, C, PointerAccess::Read) : escape(U);
+  if (C.Depth == 0 && isTensorMapOperand(U))
+    return visitAccess(U, C, PointerAccess::TensorMap);
+
+  Function *Callee = getVisibleCallee(Call);
+  Argument *Arg =
+      Callee && ArgNo < Callee->arg_size() ? Callee->getArg(ArgNo) : nullptr;
+  if (C.Depth == 0 && Call.isByValArgument(ArgNo))
+    return visitAccess(U, C, PointerAccess::Read);
+  if (Arg && Reach == Scope::Callees)
+    return enterCallee(Call, *Arg, C);
+  if (C.Depth != 0 || !U->getType()->isPointerTy())
+    return escape(U);
+  if (Arg)
+    return visitAccess(U, C, PointerAccess::Passed);
+
+  if (isIntrinsicReturningPointerAliasingArgumentWithoutCapturing(
+          &Call, /*MustPreserveNullness=*/false))
+    return followThrough(Call, C);
+  if (!Call.doesNotCapture(ArgNo))
+    return escape(U);
+  bool OnlyReads = Call.onlyReadsMemory() || Call.onlyReadsMemory(ArgNo);
+  visitAccess(U, C, OnlyReads ? PointerAccess::Read : PointerAccess::MayWrite);
+}
+
+void PointerUses::enterCallee(CallBase &Call, Argument &Arg, Carrier C) {
+  Use &Operand = Call.getArgOperandUse(Arg.getArgNo());
+  // In another frame of its own function, the same alloca is another object.
+  if (Arg.getParent() == &RootFunction && isa<AllocaInst>(Root))
+    return escape(Operand);
+  if (C.Depth != 0)
+    Reloads.push_back(&Operand);
+  followThrough(Arg, C);
+  if (Calls.insert(&Call))
+    for (auto [Callee, Result] : Returned)
+      if (Callee == Arg.getParent())
+        followThrough(Call, Result);
+}
+
+void PointerUses::visitReturn(ReturnInst &Ret, Carrier C) {
+  if (Ret.getFunction() == &RootFunction)
+    return escape(Ret.getOperandUse(0));
+  Returned.emplace_back(Ret.getFunction(), C);
+  for (CallBase *Call : Calls)
+    if (Call->getCalledFunction() == Ret.getFunction())
+      followThrough(*Call, C);
+}
+
+bool PointerUses::isOnlyRoot(Value &V) const {
+  SmallPtrSet<Value *, 8> Visited;
+  SmallVector<Value *, 8> Pending = {&V};
+  while (!Pending.empty()) {
+    for (Value *Object : getObjects(*Pending.pop_back_val())) {
+      if (Object == &Root || !Visited.insert(Object).second)
+        continue;
+      auto *Arg = dyn_cast<Argument>(Object);
+      if (!Arg || Arg->getParent() == &RootFunction || Arg->hasByValAttr() ||
+          !Addresses.contains(Arg))
+        return false;
+      // A call that the walk did not enter does not involve the object at all.
+      for (CallBase *Call : Calls)
+        if (Call->getCalledFunction() == Arg->getParent())
+          Pending.push_back(Call->getArgOperand(Arg->getArgNo()));
+    }
+  }
+  return true;
+}
+
+bool PointerUses::comparesRootWithRoot(Instruction &I) const {
+  return all_of(I.operands(), [&](Value *Operand) {
+    if (auto *Cast = dyn_cast<PtrToIntInst>(&lookThrough(*Operand)))
+      Operand = Cast->getPointerOperand();
+    return Operand->getType()->isPointerTy() && isOnlyRoot(*Operand);
+  });
+}
+
+Instruction *PointerUses::findIdentityTest() const {
+  for (Instruction *Compare : Comparisons) {
+    bool IsNullCheck =
+        Compare->getOperand(0)->getType()->isPointerTy() &&
+        any_of(Compare->operands(), IsaPred<ConstantPointerNull>);
+    if (!IsNullCheck && !comparesRootWithRoot(*Compare))
+      return Compare;
+  }
+  return nullptr;
+}
+
+Refusal PointerUses::whyEscapes() const {
+  if (IsTooLarge)
+    return "it has more than " + utostr(MaxUses) + " uses";
+  if (Escape)
+    return "its address escapes through " + describe(*Escape);
+  return std::nullopt;
+}
+
+Refusal PointerUses::whyWritten(
+    function_ref<bool(const PointerAccess &)> Ignored) const {
+  for (const PointerAccess &Access : Accesses)
+    if (Access.Kind != PointerAccess::Read &&
+        Access.Kind != PointerAccess::TensorMap &&
+        !(Ignored && Ignored(Access)))
+      return describe(Access.instruction()) + " may write to it";
+  return whyEscapes();
+}
+
+Instruction *PointerUses::findDirectWrite() const {
+  for (const PointerAccess &Access : Accesses)
+    if (Access.Kind == PointerAccess::Write && Access.IsDirect)
+      return &Access.instruction();
+  return nullptr;
+}
+
+bool PointerUses::isUsedAsTensorMap() const {
+  return any_of(Accesses, [](const PointerAccess &Access) {
+    return Access.Kind == PointerAccess::TensorMap;
+  });
+}
+
+bool PointerUses::isOnlyLoaded() const {
+  return !whyEscapes() && Comparisons.empty() && Spills.empty() &&
+         all_of(addresses().drop_front(), IsaPred<GetElementPtrInst>) &&
+         all_of(Accesses, [](const PointerAccess &Access) {
+           return isa<LoadInst, MemTransferInst>(Access.instruction());
+         });
+}

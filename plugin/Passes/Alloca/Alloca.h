@@ -1,0 +1,24 @@
+//===- Alloca.h - The parts of gpufix-alloca ------------------------------===//
+
+#ifndef GPUFIX_PASSES_ALLOCA_ALLOCA_H
+#define GPUFIX_PASSES_ALLOCA_ALLOCA_H
+
+#include "Analysis/Analyses.h"
+
+namespace gpufix {
+
+// Each returns whether it changed F, and keeps AM up to date.
+
+/// Replaces counts that are sizes in bytes.
+bool repairCounts(llvm::Function &F, Analyses &AM);
+
+/// Moves slots of a fixed or small bounded size to the entry block.
+bool makeSlotsStatic(llvm::Function &F, Analyses &AM, bool ExplainMisses);
+
+/// Warns of accesses outside their slot. With \p Shrink, also shrinks slots
+/// whose faulty count has been folded to a number.
+bool checkExtents(llvm::Function &F, Analyses &AM, bool Shrink);
+
+} // namespace gpufix
+
+#endif // GPUFIX_PASSES_ALLOCA_ALLOCA_H

@@ -1,0 +1,111 @@
+//===- KernelArgs.cpp - Make kernel parameters legal ----------------------===//
+//
+// The early half of gpufix-kernel-args. Besides the order of its parts, this
+// has the two rewrites that need no analysis.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Passes/KernelArgs/KernelArgs.h"
+#include "Analysis/Kernels.h"
+#include "Support/Diagnostics.h"
+#include "Transforms/ByValue.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/ModRef.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+/// NVPTX aborts on an alias of a kernel, and AMDGPU gives it no descriptor to
+/// launch it by. A kernel under the alias's name behaves the same.
+static void resolveAlias(GlobalAlias &Alias, Function &Kernel) {
+  Function *Named = &Kernel;
+  if (!Alias.hasLocalLinkage()) {
+    if (!Kernel.hasLocalLinkage() || !Kernel.hasOneUse()) {
+      ValueToValueMapTy Map;
+      Named = CloneFunction(&Kernel, Map);
+    }
+    Named->takeName(&Alias);
+    Named->setComdat(nullptr);
+    Named->setLinkage(Alias.getLinkage());
+    Named->setVisibility(Alias.getVisibility());
+    Named->setDSOLocal(Alias.isDSOLocal());
+  }
+  remarkDone(PassID::KernelArgs, "AliasResolved", *Named,
+             "replaced an alias of this kernel by the kernel itself");
+  Alias.replaceAllUsesWith(Named);
+  Alias.eraseFromParent();
+}
+
+static bool resolveAliases(Module &M) {
+  bool Changed = false;
+  for (GlobalAlias &Alias : make_early_inc_range(M.aliases())) {
+    auto *Kernel = dyn_cast_or_null<Function>(Alias.getAliaseeObject());
+    if (Kernel && isKernel(*Kernel)) {
+      resolveAlias(Alias, *Kernel);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
+/// AMDGPU silently takes a helper's generic byval pointer for a stack offset.
+/// The caller makes the copy instead, which is what byval means.
+static bool lowerHelperByVal(Module &M) {
+  unsigned Stack = M.getDataLayout().getAllocaAddrSpace();
+  auto IsOffStack = [&](const Value &V) {
+    return Stack != GenericSpace &&
+           V.getType()->getPointerAddressSpace() == GenericSpace;
+  };
+  auto MayUseArguments = [](auto &CallOrFunction) {
+    if (CallOrFunction.getAttributes().hasFnAttr(Attribute::Memory))
+      CallOrFunction.setMemoryEffects(CallOrFunction.getMemoryEffects() |
+                                      MemoryEffects::argMemOnly());
+  };
+
+  bool Changed = false;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        for (unsigned ArgNo : seq(Call->arg_size()))
+          if (Call->isByValArgument(ArgNo) &&
+              IsOffStack(*Call->getArgOperand(ArgNo))) {
+            makeCopyExplicit(*Call, ArgNo);
+            MayUseArguments(*Call);
+            Changed = true;
+          }
+  for (Function &F : M)
+    for (Argument &Arg : F.args())
+      if (Arg.hasByValAttr() && IsOffStack(Arg)) {
+        Arg.removeAttr(Attribute::ByVal);
+        MayUseArguments(F);
+        Changed = true;
+      }
+  return Changed;
+}
+
+static void warnAboutByRef(Function &Kernel) {
+  if (GPUTarget::get(Kernel)->parameterForm().Kind == Attribute::ByRef)
+    return;
+  for (Argument &Arg : Kernel.args())
+    if (Arg.hasByRefAttr())
+      reportWarning(Kernel, describe(Arg) +
+                                " is byref, which on this target is a plain "
+                                "pointer: the launch must pass an address; to "
+                                "pass the bytes, use byval");
+}
+
+bool gpufix::legalizeKernelArgs(Module &M, const PassContext &Ctx) {
+  if (!getVendor(M))
+    return false;
+  // First, so that an alias and its kernel cannot end up with two layouts.
+  bool Changed = applyByValueOptions(M, Ctx.Opts);
+  Changed |= repairWrappers(M);
+  Changed |= legalizeByValueParameters(M);
+  Changed |= lowerHelperByVal(M);
+  Changed |= passAggregatesInMemory(M, Ctx);
+  Changed |= resolveAliases(M);
+  for (Function *Kernel : getKernels(M))
+    warnAboutByRef(*Kernel);
+  return Changed;
+}

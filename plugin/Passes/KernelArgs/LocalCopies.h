@@ -1,0 +1,27 @@
+//===- LocalCopies.h - Use a parameter for its copy -----------------------===//
+
+#ifndef GPUFIX_PASSES_KERNELARGS_LOCALCOPIES_H
+#define GPUFIX_PASSES_KERNELARGS_LOCALCOPIES_H
+
+#include "Analysis/PointerUses.h"
+#include "Transforms/Signature.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+namespace gpufix {
+
+/// Why the object that \p Uses describes cannot be read-only memory in address
+/// space \p Space. \p Filling says which writes would go away.
+Refusal whyNotConstant(
+    const PointerUses &Uses, unsigned Space,
+    llvm::function_ref<bool(const PointerAccess &)> Filling = nullptr);
+
+/// The slot that \p Copy writes to, or null.
+llvm::AllocaInst *getFilledSlot(llvm::MemTransferInst &Copy);
+
+/// Replaces the slot that \p Copy fills by \p Copy's source, which must be
+/// memory that never changes; or says why not.
+Refusal forwardCopy(llvm::MemTransferInst &Copy, HelperClones &Clones);
+
+} // namespace gpufix
+
+#endif // GPUFIX_PASSES_KERNELARGS_LOCALCOPIES_H

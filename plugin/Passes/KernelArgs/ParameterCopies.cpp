@@ -1,0 +1,271 @@
+//===- ParameterCopies.cpp - Read parameters in place ---------------------===//
+//
+// The late half of gpufix-kernel-args. A byval parameter that nothing writes is
+// marked grid_constant. Such a parameter, like a byref one, never changes, so
+// a copy of it that is only read can go, in the kernel or in a helper:
+//
+//   call @pick(ptr byval(%T) %param)    =>    call @pick_in_place(ptr %param)
+//
+// A helper's pointer is known to lead to a parameter when it does at every
+// call. Where only some calls pass one, those get a clone of the helper.
+//
+// This is tuning, except that a tensor map does not work from a copy. Kernels
+// that use one get all of it at -O0 too.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/ControlFlow.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/KnownCalls.h"
+#include "Analysis/Origins.h"
+#include "Passes/KernelArgs/LocalCopies.h"
+#include "Passes/Passes.h"
+#include "Support/Compat.h"
+#include "Target/NVPTX.h"
+#include "Transforms/ByValue.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+/// A round follows copies one call further from the kernel.
+static constexpr unsigned MaxRounds = 16;
+
+static bool isConstantParameter(const Argument &Arg) {
+  return isKernel(*Arg.getParent()) &&
+         ((Arg.hasByValAttr() && isGridConstant(Arg)) ||
+          (Arg.hasByRefAttr() &&
+           Arg.getType()->getPointerAddressSpace() == ConstantSpace &&
+           GPUTarget::get(*Arg.getParent())->parameterForm().Kind ==
+               Attribute::ByRef));
+}
+
+/// Whether \p Pointer can only lead into a constant kernel parameter.
+static bool isParameterMemory(Value &Pointer) {
+  SmallPtrSet<Value *, 8> Seen;
+  SmallVector<Value *, 8> Worklist = {&Pointer};
+  bool Found = false;
+  while (!Worklist.empty()) {
+    for (Value *Object : getObjects(*Worklist.pop_back_val())) {
+      auto *Arg = dyn_cast<Argument>(Object);
+      if (!Arg)
+        return false;
+      Function &F = *Arg->getParent();
+      if (isConstantParameter(*Arg))
+        Found = true;
+      else if (isKernel(F) || Arg->hasByValAttr() || !hasOnlyKnownCalls(F))
+        return false;
+      else if (Seen.insert(Arg).second)
+        for (CallBase *Call : getCallsTo(F))
+          Worklist.push_back(Call->getArgOperand(Arg->getArgNo()));
+    }
+  }
+  return Found;
+}
+
+static bool isCopyOfParameter(Instruction &I) {
+  auto *Copy = dyn_cast<MemTransferInst>(&I);
+  return Copy && getFilledSlot(*Copy) &&
+         isParameterMemory(*Copy->getRawSource());
+}
+
+static bool markGridConstant(Argument &Arg) {
+  if (!Arg.hasByValAttr() || isGridConstant(Arg))
+    return false;
+  Function &Kernel = *Arg.getParent();
+  PointerUses Uses(Arg);
+  if (Refusal Why = whyNotConstant(Uses, nvptx::ParameterSpace)) {
+    remarkMissed(PassID::KernelArgs, "NotGridConstant", Kernel,
+                 describe(Arg) + " is not made a grid_constant: " + *Why);
+    return false;
+  }
+  pinCallees(Uses.calls());
+  addGridConstant(Arg);
+  remarkDone(PassID::KernelArgs, "GridConstant", Kernel,
+             describe(Arg) + " is never written, and is now a grid_constant");
+  return true;
+}
+
+/// Why a helper cannot take an address in place of the byval \p Arg.
+static Refusal whyKeepByVal(Argument &Arg) {
+  PointerUses Uses(Arg);
+  if (Uses.findIdentityTest())
+    return "its address is compared with another";
+  return whyNotConstant(Uses, GenericSpace);
+}
+
+/// Whether the memory at \p Arg is copied to a stack, here or further on.
+static bool isCopied(Argument &Arg) {
+  PointerUses Uses(Arg);
+  return any_of(Uses.accesses(), [](const PointerAccess &Access) {
+    auto *Call = dyn_cast<CallBase>(&Access.instruction());
+    if (!Call || Access.Kind != PointerAccess::Read)
+      return false;
+    auto *Copy = dyn_cast<MemTransferInst>(Call);
+    return Copy ? getFilledSlot(*Copy) != nullptr
+                : Call->isByValArgument(Access.Operand->getOperandNo());
+  });
+}
+
+static bool holdsParameter(Value &Pointer) {
+  auto *Slot = dyn_cast<AllocaInst>(&getObject(Pointer));
+  if (!Slot)
+    return isParameterMemory(Pointer);
+  PointerUses Uses(*Slot, PointerUses::Scope::Function);
+  return any_of(Uses.accesses(), [](const PointerAccess &Access) {
+    return isCopyOfParameter(Access.instruction());
+  });
+}
+
+static bool usesTensorMap(Function &Kernel) {
+  return any_of(withCallees(&Kernel), [](Function *F) {
+    return any_of(instructions(*F), [](Instruction &I) {
+      return isa<CallBase>(I) && any_of(I.operands(), isTensorMapOperand);
+    });
+  });
+}
+
+namespace {
+class CopyRemover {
+public:
+  CopyRemover(Module &M, const PassContext &Ctx);
+  bool run();
+
+private:
+  FunctionSet getFunctions() const;
+  bool redirectCalls();
+  bool redirect(CallBase &Call, HelperClones &Clones);
+  bool forwardCopies();
+
+  const PassContext &Ctx;
+  SmallVector<Function *, 8> Tuned;
+  SmallVector<Function *, 4> WithTensorMaps;
+  /// Why copies stayed in the latest round.
+  SmallVector<std::pair<Instruction *, std::string>, 4> Misses;
+};
+} // namespace
+
+CopyRemover::CopyRemover(Module &M, const PassContext &Ctx) : Ctx(Ctx) {
+  for (Function *Kernel : getKernels(M)) {
+    if (Kernel->isDeclaration() || none_of(Kernel->args(), getByValueType))
+      continue;
+    if (usesTensorMap(*Kernel))
+      WithTensorMaps.push_back(Kernel);
+    else if (Ctx.tunes(*Kernel))
+      Tuned.push_back(Kernel);
+  }
+}
+
+FunctionSet CopyRemover::getFunctions() const {
+  FunctionSet Functions = withCallees(WithTensorMaps);
+  for (Function *F : withCallees(Tuned))
+    if (Ctx.tunes(*F))
+      Functions.insert(F);
+  return Functions;
+}
+
+bool CopyRemover::redirect(CallBase &Call, HelperClones &Clones) {
+  Function &Callee = *Call.getCalledFunction();
+  SmallVector<ParameterChange, 2> Changes;
+  for (Argument &Arg : Callee.args()) {
+    Value &Operand = *Call.getArgOperand(Arg.getArgNo());
+    if (!Operand.getType()->isPointerTy())
+      continue;
+    if (Arg.hasByValAttr()) {
+      if (!holdsParameter(Operand))
+        continue;
+      if (Refusal Why = whyKeepByVal(Arg)) {
+        Misses.emplace_back(&Call, describe(Call) +
+                                       " copies a kernel parameter "
+                                       "for its " +
+                                       describe(Arg) + ": " + *Why);
+        continue;
+      }
+    } else if (!isParameterMemory(Operand) || isParameterMemory(Arg) ||
+               !isCopied(Arg)) {
+      continue;
+    }
+    Changes.push_back({Arg.getArgNo(), Arg.getType(),
+                       Arg.getAttributes().removeAttribute(Call.getContext(),
+                                                           Attribute::ByVal)});
+  }
+  // Each level of a recursion would ask for another clone.
+  if (Changes.empty() || isRecursive(Callee))
+    return false;
+
+  // The explicit copy then goes the way of any other local copy.
+  for (const ParameterChange &Change : Changes)
+    if (Call.isByValArgument(Change.ArgNo))
+      makeCopyExplicit(Call, Change.ArgNo);
+  Clones.redirect(Call, Changes, [](Argument &Old, Argument &New) {
+    Old.replaceAllUsesWith(&New);
+  });
+  return true;
+}
+
+// The two halves of a round do not share their clones: once a helper has lost a
+// copy on the strength of its callers, it must not be given new ones.
+
+bool CopyRemover::redirectCalls() {
+  HelperClones Clones;
+  bool Changed = false;
+  FunctionSet Functions = getFunctions();
+  for (Function *F : Functions)
+    for (Instruction &I : instructions(*F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (HelperClones::canRedirect(*Call) &&
+            Functions.contains(Call->getCalledFunction()))
+          Changed |= redirect(*Call, Clones);
+  return Changed;
+}
+
+bool CopyRemover::forwardCopies() {
+  HelperClones Clones;
+  bool Changed = false;
+  for (Function *F : getFunctions()) {
+    SmallVector<WeakVH, 8> Copies;
+    for (Instruction &I : instructions(*F))
+      if (isa<MemTransferInst>(I))
+        Copies.emplace_back(&I);
+    for (Value *Handle : Copies) {
+      auto *Copy = cast_or_null<MemTransferInst>(Handle);
+      if (!Copy || !isCopyOfParameter(*Copy))
+        continue;
+      if (Refusal Why = forwardCopy(*Copy, Clones))
+        Misses.emplace_back(Copy,
+                            describe(*getFilledSlot(*Copy)) +
+                                " stays a copy of a kernel parameter: " + *Why);
+      else
+        Changed = true;
+    }
+  }
+  return Changed;
+}
+
+bool CopyRemover::run() {
+  bool Changed = false;
+  for (Function *Kernel : concat<Function *>(WithTensorMaps, Tuned))
+    for (Argument &Arg : Kernel->args())
+      Changed |= markGridConstant(Arg);
+
+  for (unsigned Round = 0; Round != MaxRounds; ++Round) {
+    Misses.clear();
+    bool Progress = redirectCalls();
+    Progress |= forwardCopies();
+    if (!Progress) {
+      for (auto &[Where, Message] : Misses)
+        remarkMissed(PassID::KernelArgs, "CopyKept", *Where, Message);
+      return Changed;
+    }
+    Changed = true;
+  }
+  for (Function *Kernel : concat<Function *>(WithTensorMaps, Tuned))
+    remarkMissed(PassID::KernelArgs, "TooDeep", *Kernel,
+                 "copies more than " + Twine(MaxRounds) +
+                     " calls deep may stay");
+  return true;
+}
+
+bool gpufix::removeParameterCopies(Module &M, const PassContext &Ctx) {
+  return getVendor(M) && !hasErrors(M) && CopyRemover(M, Ctx).run();
+}

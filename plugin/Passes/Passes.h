@@ -1,0 +1,49 @@
+//===- Passes.h - The steps that the passes are made of -------------------===//
+//
+// A pass is one or more steps, which Plugin.cpp places in the pipeline. A step
+// returns whether it changed the module.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPUFIX_PASSES_PASSES_H
+#define GPUFIX_PASSES_PASSES_H
+
+#include "Support/Options.h"
+#include "llvm/IR/Module.h"
+
+namespace gpufix {
+
+struct PassContext {
+  const Options &Opts;
+  /// From -O1 up. Repairs run regardless.
+  bool Tune;
+
+  bool tunes(const llvm::Function &F) const { return Tune && !F.hasOptNone(); }
+};
+
+// gpufix-interface
+bool assignTarget(llvm::Module &M, const PassContext &Ctx);
+bool lowerInterface(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-alloca
+bool repairSlots(llvm::Module &M, const PassContext &Ctx);
+bool makeDeviceSlotsStatic(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-descriptor-size
+bool sizeRegistrations(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-kernel-args
+bool legalizeKernelArgs(llvm::Module &M, const PassContext &Ctx);
+bool removeParameterCopies(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-global-to-lds
+bool inlineCopyHelpers(llvm::Module &M, const PassContext &Ctx);
+bool lowerCopies(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-verify
+bool verifyInput(llvm::Module &M, const PassContext &Ctx);
+bool verifyOutput(llvm::Module &M, const PassContext &Ctx);
+
+} // namespace gpufix
+
+#endif // GPUFIX_PASSES_PASSES_H

@@ -1,0 +1,195 @@
+//===- Verify.cpp - The rules that LLVM's verifier lacks ------------------===//
+//
+// Each of these would otherwise crash the back end, fail in ptxas or the linker
+// with no word of the cause, or compile to wrong code.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/ControlFlow.h"
+#include "Analysis/DirectLoads.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/KnownCalls.h"
+#include "Analysis/Markers.h"
+#include "Analysis/Origins.h"
+#include "Analysis/PointerUses.h"
+#include "Passes/Passes.h"
+#include "Support/Compat.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static void checkGridConstant(Argument &Arg) {
+  Function &F = *Arg.getParent();
+  std::string Subject = describe(Arg) + " is a grid_constant";
+  if (!isKernel(F))
+    reportError(F,
+                Subject + ", which is valid only on a kernel; remove it here");
+  else if (!Arg.hasAttribute(GPUTarget::get(F)->parameterForm().Kind))
+    reportError(F, Subject +
+                       " without byval; add byval, or state its layout "
+                       "with the option by-value=" +
+                       F.getName() + ":" + Twine(Arg.getArgNo()) +
+                       ":SIZE:ALIGN");
+  if (StringRef Text = getGridConstant(Arg).getValueAsString(); !Text.empty())
+    reportError(F, Subject + " with the value \"" + Text +
+                       "\"; the attribute takes none");
+  if (F.isDeclaration() || !Arg.getType()->isPointerTy())
+    return;
+  if (Instruction *Write = PointerUses(Arg).findDirectWrite())
+    reportError(*Write, describe(*Write) + " writes to " + describe(Arg) +
+                            " of " + describe(F) +
+                            ", which is a grid_constant; write to "
+                            "a copy, or remove the attribute");
+}
+
+static void checkSharedParameter(Argument &Arg) {
+  if (Instruction *Write = PointerUses(Arg).findDirectWrite())
+    reportError(*Write, describe(*Write) + " writes to " + describe(Arg) +
+                            " of " + describe(*Arg.getParent()) +
+                            ", which is byref and constant; write to a copy");
+}
+
+static void checkParameters(Function &Kernel) {
+  std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
+  uint64_t Bytes = 0;
+  for (Argument &Arg : Kernel.args()) {
+    bool IsByValue = Arg.hasAttribute(Target->parameterForm().Kind);
+    Type *Ty = IsByValue ? getByValueType(Arg) : Arg.getType();
+    if (Ty->isSized())
+      Bytes = alignTo(Bytes, Target->getParameterAlign(Arg)) +
+              Kernel.getDataLayout().getTypeAllocSize(Ty).getKnownMinValue();
+    if (IsByValue && Arg.hasByRefAttr() && !isGridConstant(Arg) &&
+        !Kernel.isDeclaration())
+      checkSharedParameter(Arg);
+  }
+  if (Error Limit = Target->checkParameterBytes(Bytes))
+    reportError(Kernel, "the kernel's parameters take " + Twine(Bytes) +
+                            " bytes, but " + toString(std::move(Limit)));
+}
+
+static void checkInstruction(Instruction &I) {
+  if (std::optional<DirectLoad> Load = DirectLoad::match(I))
+    if (Load->Form != DirectLoad::Async && !getLaneStride(Load->Bytes))
+      reportError(I, describe(I) + " copies " + Twine(Load->Bytes) +
+                         " bytes a lane, which no chip defines; the sizes are "
+                         "1, 2, 4, 12 and 16");
+  if (auto *Slot = dyn_cast<AllocaInst>(&I))
+    if (!is_contained<unsigned>({GenericSpace, PrivateSpace},
+                                Slot->getAddressSpace()))
+      reportError(I, describe(I) + " is in address space " +
+                         Twine(Slot->getAddressSpace()) +
+                         ", which is no stack; use a global variable");
+}
+
+static void checkMarkerUses(Function &F, const MarkerInfo &Info) {
+  Module &M = *F.getParent();
+  F.removeDeadConstantUsers();
+  for (Use &U : F.uses()) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    auto *I = dyn_cast<Instruction>(U.getUser());
+    if (!Call || !Call->isCallee(&U))
+      reportError(
+          I ? Place(*I) : Place(M),
+          "the address of " + describe(F) +
+              " is taken, but a marker can only be called; wrap it in a "
+              "function");
+    else if (!Info.accepts(*Call))
+      reportError(*Call, describe(F) + " is declared as '" +
+                             describe(*Call->getFunctionType()) +
+                             "'; declare it as '" + Info.Signature + "'");
+    else if (!Info.OnDevice && getVendor(M))
+      reportError(*Call,
+                  describe(F) + " is for host code; call it before the launch");
+  }
+}
+
+bool gpufix::verifyInput(Module &M, const PassContext &) {
+  std::optional<Vendor> Own = getVendor(M);
+  for (Function &F : M) {
+    if (const MarkerInfo *Info = getMarkerInfo(F))
+      checkMarkerUses(F, *Info);
+    else if (hasMarkerName(F))
+      for (CallBase *Call : getCallsTo(F))
+        reportError(*Call, describe(F) + " is no marker that gpufix knows; "
+                                         "check its spelling");
+    if (!Own)
+      continue;
+
+    if (std::optional<Vendor> Other = getVendorOfIntrinsic(F);
+        Other && Other != Own)
+      for (CallBase *Call : getCallsTo(F))
+        reportError(*Call, describe(F) + " does not exist on " +
+                               M.getTargetTriple().str() +
+                               "; use a gpufix marker, or that vendor's chip");
+    for (Argument &Arg : F.args())
+      if (isGridConstant(Arg))
+        checkGridConstant(Arg);
+    if (isKernel(F))
+      checkParameters(F);
+    for (Instruction &I : instructions(F))
+      checkInstruction(I);
+  }
+  return false;
+}
+
+static void checkTensorMap(Argument &Arg, const PointerUses &Uses,
+                           const GPUTarget &Target) {
+  Function &Kernel = *Arg.getParent();
+  Align Known = Target.getParameterAlign(Arg);
+  for (const PointerAccess &Access : Uses.accesses()) {
+    if (Access.Kind != PointerAccess::TensorMap ||
+        !Access.Operand->get()->getType()->isPointerTy())
+      continue;
+    auto [Base, Offset] =
+        splitOffset(*Access.Operand->get(), Kernel.getDataLayout());
+    if (Base == &Arg)
+      Known = commonAlignment(Known, Offset);
+  }
+  if (Known < TensorMapAlignment)
+    reportWarning(Kernel,
+                  describe(Arg) + " holds a tensor map that is aligned to " +
+                      Twine(Known.value()) + " bytes, and the hardware needs " +
+                      Twine(TensorMapAlignment) +
+                      "; raise its alignment, on the host too");
+  if (!isGridConstant(Arg))
+    reportWarning(Kernel,
+                  describe(Arg) +
+                      " holds a tensor map, which does not work "
+                      "from a copy, but " +
+                      Uses.whyWritten().value_or("it is not used in place") +
+                      "; declare it grid_constant");
+}
+
+static void checkCopies(Function &Kernel) {
+  std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
+  for (Argument &Arg : Kernel.args()) {
+    if (!Arg.hasByValAttr())
+      continue;
+    PointerUses Uses(Arg);
+    if (Uses.isUsedAsTensorMap())
+      checkTensorMap(Arg, Uses, *Target);
+    if (!isGridConstant(Arg) || Uses.isOnlyLoaded())
+      continue;
+    if (Error TooOld = Target->checkParameterAddress())
+      reportWarning(Kernel, "every thread copies " + describe(Arg) +
+                                " to its stack, only because " +
+                                toString(std::move(TooOld)));
+  }
+}
+
+bool gpufix::verifyOutput(Module &M, const PassContext &) {
+  // The passes leave what they refuse, and that has been reported.
+  if (hasErrors(M))
+    return false;
+  for (Function &F : M) {
+    if (const MarkerInfo *Info = getMarkerInfo(F))
+      for (CallBase *Call : getCallsTo(F))
+        reportError(*Call, describe(*Call) + " is left over; run " +
+                               getPassName(Info->LoweredBy) +
+                               ", and do not disable it");
+    if (getVendor(M) && isKernel(F) && !F.isDeclaration())
+      checkCopies(F);
+  }
+  return false;
+}

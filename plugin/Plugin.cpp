@@ -1,0 +1,157 @@
+//===- Plugin.cpp - Registration and pipeline order -----------------------===//
+
+#include "Passes/Passes.h"
+#include "Support/Compat.h"
+#include "Support/Diagnostics.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+namespace {
+enum class Phase : uint8_t {
+  /// Before LLVM folds away the evidence of a fault.
+  Early,
+  /// In place of LLVM's inliner, in the pipeline that has none.
+  Inlining,
+  /// After inlining and SROA, with LLVM's clean-up still to come.
+  Late,
+  Last,
+};
+
+struct Step {
+  PassID Pass;
+  Phase When;
+  bool (*Run)(Module &, const PassContext &);
+};
+} // namespace
+
+static constexpr Step Steps[] = {
+    // Everything else asks what the target is.
+    {PassID::Interface, Phase::Early, assignTarget},
+    {PassID::Interface, Phase::Early, lowerInterface},
+    // A registration must see the repaired size of its slot.
+    {PassID::Alloca, Phase::Early, repairSlots},
+    {PassID::DescriptorSize, Phase::Early, sizeRegistrations},
+    {PassID::KernelArgs, Phase::Early, legalizeKernelArgs},
+    // After the repairs, and before the optimizer can delete a faulty store.
+    {PassID::Verify, Phase::Early, verifyInput},
+
+    {PassID::GlobalToLDS, Phase::Inlining, inlineCopyHelpers},
+
+    {PassID::Alloca, Phase::Late, makeDeviceSlotsStatic},
+    // A copy marker hides that its source is only read, so expand it first.
+    {PassID::GlobalToLDS, Phase::Late, lowerCopies},
+    {PassID::KernelArgs, Phase::Late, removeParameterCopies},
+
+    {PassID::Verify, Phase::Last, verifyOutput},
+};
+
+namespace {
+/// Runs some of the steps, under one name.
+class StepsPass : public PassInfoMixin<StepsPass> {
+public:
+  StepsPass(StringRef Name, StringRef Parameters, bool Tune,
+            function_ref<bool(const Step &)> IsSelected)
+      : Name(Name), Parameters(Parameters), Tune(Tune) {
+    copy_if(Steps, std::back_inserter(Selected), IsSelected);
+  }
+
+  /// Leaves the errors in the module, for a later pass to show with its own.
+  StepsPass deferringErrors() && {
+    ShowsErrors = false;
+    return std::move(*this);
+  }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    bool Changed = runSteps(M);
+    Changed |= ShowsErrors && flushErrors(M);
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) {
+    OS << Name << (Parameters.empty() ? "" : "<" + Parameters + ">");
+  }
+
+  static StringRef name() { return "gpufix"; }
+  /// Repairs run at -O0 and on optnone functions.
+  static bool isRequired() { return true; }
+
+private:
+  bool runSteps(Module &M) {
+    Expected<Options> Opts = readOptions(Parameters);
+    if (!Opts) {
+      handleAllErrors(Opts.takeError(), [&](const ErrorInfoBase &Problem) {
+        reportError(M, Problem.message());
+      });
+      return false;
+    }
+    bool Changed = false;
+    for (const Step &S : Selected)
+      if (!Opts->isDisabled(S.Pass))
+        Changed |= S.Run(M, {*Opts, Tune});
+    return Changed;
+  }
+
+  StringRef Name;
+  std::string Parameters;
+  bool Tune;
+  bool ShowsErrors = true;
+  SmallVector<Step, 4> Selected;
+};
+} // namespace
+
+static bool parsePass(StringRef Text, ModulePassManager &MPM,
+                      ArrayRef<PassBuilder::PipelineElement>) {
+  auto [Name, Parameters] = Text.split('<');
+  if (Name != Text && !Parameters.consume_back(">"))
+    return false;
+  if (Name == "gpufix") {
+    MPM.addPass(StepsPass("gpufix", Parameters, /*Tune=*/true,
+                          [](const Step &) { return true; }));
+    return true;
+  }
+  const auto *Known = find(PassNames, Name);
+  if (Known == PassNames.end())
+    return false;
+  MPM.addPass(StepsPass(*Known, Parameters, /*Tune=*/true, [&](const Step &S) {
+    return S.Run == assignTarget ||
+           (getPassName(S.Pass) == *Known && S.When != Phase::Inlining);
+  }));
+  return true;
+}
+
+static void addPhase(ModulePassManager &MPM, Phase When,
+                     OptimizationLevel Level) {
+  SmallSetVector<PassID, PassNames.size()> Passes;
+  for (const Step &S : Steps)
+    if (S.When == When)
+      Passes.insert(S.Pass);
+  for (PassID ID : Passes) {
+    StepsPass Pass(
+        getPassName(ID), "", Level != OptimizationLevel::O0,
+        [&](const Step &S) { return S.Pass == ID && S.When == When; });
+    MPM.addPass(When == Phase::Last ? std::move(Pass)
+                                    : std::move(Pass).deferringErrors());
+  }
+}
+
+static void registerCallbacks(PassBuilder &PB) {
+  PB.registerPipelineParsingCallback(parsePass);
+
+  auto Adding = [](auto... Phases) {
+    return [=](ModulePassManager &MPM, OptimizationLevel Level, auto...) {
+      (addPhase(MPM, Phases, Level), ...);
+    };
+  };
+  PB.registerPipelineStartEPCallback(Adding(Phase::Early));
+  PB.registerOptimizerEarlyEPCallback(Adding(Phase::Late));
+  PB.registerOptimizerLastEPCallback(Adding(Phase::Last));
+  PB.registerFullLinkTimeOptimizationEarlyEPCallback(Adding(Phase::Early));
+  PB.registerFullLinkTimeOptimizationLastEPCallback(
+      Adding(Phase::Late, Phase::Last));
+}
+
+extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "gpufix", GPUFIX_VERSION, registerCallbacks};
+}

@@ -1,0 +1,114 @@
+//===- Options.cpp - The one option parser --------------------------------===//
+
+#include "Support/Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static cl::opt<std::string>
+    CommandLineOptions("gpufix-options",
+                       cl::desc("Options for gpufix, separated by ';'"));
+
+static Error parseArch(StringRef Value, Options &Opts) {
+  auto [Chip, Feature] = Value.split('+');
+  ArchOption Arch{Chip.str()};
+  StringRef Model = Chip;
+  bool IsNVIDIA = Model.consume_front("sm_");
+  if ((!IsNVIDIA && !Model.consume_front("gfx")) || Model.empty() ||
+      !all_of(Model, [](char C) { return isAlnum(C) || C == '-'; }))
+    return createStringError("CHIP is a name such as sm_90 or gfx942");
+  if (Value.contains('+') &&
+      (!IsNVIDIA || !Feature.consume_front("ptx") ||
+       Feature.getAsInteger(10, Arch.PTXVersion) || Arch.PTXVersion == 0))
+    return createStringError("only a PTX version may follow the chip, and "
+                             "only an NVIDIA chip, as in sm_90+ptx80");
+  Opts.Arch = Arch;
+  return Error::success();
+}
+
+static Error parseDisable(StringRef Value, Options &Opts) {
+  auto ShortNames = map_range(PassNames, [](StringRef Name) {
+    return Name.drop_front(PassPrefix.size());
+  });
+  auto Found = find(ShortNames, Value);
+  if (Found == ShortNames.end())
+    return createStringError("PASS is one of " + join(ShortNames, ", "));
+  Opts.Disabled.set(Found - ShortNames.begin());
+  return Error::success();
+}
+
+static Error parseByValue(StringRef Value, Options &Opts) {
+  // The numbers are taken from the right, so the name may contain colons.
+  ByValueOption New;
+  unsigned Alignment = 0;
+  for (unsigned *Field : {&Alignment, &New.Size, &New.ArgNo}) {
+    auto [Rest, Number] = Value.rsplit(':');
+    if (Rest.empty() || Number.getAsInteger(10, *Field))
+      return createStringError("give a kernel name and three whole numbers");
+    Value = Rest;
+  }
+  if (New.Size == 0)
+    return createStringError("SIZE is at least 1");
+  if (!isPowerOf2_32(Alignment))
+    return createStringError("ALIGN is a power of two");
+  New.Kernel = Value.str();
+  New.Alignment = Align(Alignment);
+  erase_if(Opts.ByValue, [&](const ByValueOption &Old) {
+    return Old.Kernel == New.Kernel && Old.ArgNo == New.ArgNo;
+  });
+  Opts.ByValue.push_back(New);
+  return Error::success();
+}
+
+namespace {
+struct OptionInfo {
+  StringLiteral Usage;
+  Error (*Parse)(StringRef Value, Options &Opts);
+};
+} // namespace
+
+static constexpr OptionInfo KnownOptions[] = {
+    {"arch=CHIP[+ptxNN]", parseArch},
+    {"by-value=KERNEL:ARG:SIZE:ALIGN", parseByValue},
+    {"disable=PASS", parseDisable},
+};
+
+static Error parseOption(StringRef Text, StringRef Source, Options &Opts) {
+  auto [Name, Value] = Text.split('=');
+  for (const OptionInfo &Info : KnownOptions) {
+    if (Info.Usage.split('=').first != Name.trim())
+      continue;
+    if (Error Reason = Info.Parse(Value.trim(), Opts))
+      return createStringError("bad option '" + Text + "' in " + Source +
+                               "; in " + Info.Usage + ", " +
+                               toString(std::move(Reason)));
+    return Error::success();
+  }
+  auto Usages = map_range(
+      KnownOptions, [](const OptionInfo &Info) { return Info.Usage.str(); });
+  return createStringError("unknown option '" + Text + "' in " + Source +
+                           "; the options are " + join(Usages, ", "));
+}
+
+Expected<Options> gpufix::readOptions(StringRef PassParameters) {
+  std::string Environment = sys::Process::GetEnv("GPUFIX_OPTIONS").value_or("");
+  const std::pair<StringRef, StringRef> Sources[] = {
+      {"GPUFIX_OPTIONS", Environment},
+      {"-gpufix-options", CommandLineOptions},
+      {"the pass parameters", PassParameters}};
+
+  Options Opts;
+  Error Errors = Error::success();
+  for (auto [Source, List] : Sources)
+    for (StringRef Text : split(List, ';'))
+      if (!Text.trim().empty())
+        Errors = joinErrors(std::move(Errors),
+                            parseOption(Text.trim(), Source, Opts));
+  if (Errors)
+    return Errors;
+  return Opts;
+}

@@ -1,0 +1,47 @@
+//===- Options.h - The user's options -------------------------------------===//
+
+#ifndef GPUFIX_SUPPORT_OPTIONS_H
+#define GPUFIX_SUPPORT_OPTIONS_H
+
+#include "Support/PassNames.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Alignment.h"
+#include "llvm/Support/Error.h"
+#include <bitset>
+#include <optional>
+#include <string>
+
+namespace gpufix {
+
+/// arch=CHIP[+ptxNN]
+struct ArchOption {
+  std::string Chip;
+  /// Ten times the PTX version; 0 if none is given.
+  unsigned PTXVersion = 0;
+};
+
+/// by-value=KERNEL:ARG:SIZE:ALIGN
+struct ByValueOption {
+  std::string Kernel;
+  unsigned ArgNo = 0;
+  unsigned Size = 0;
+  llvm::Align Alignment;
+};
+
+struct Options {
+  std::optional<ArchOption> Arch;
+  llvm::SmallVector<ByValueOption, 0> ByValue;
+  std::bitset<PassNames.size()> Disabled;
+
+  bool isDisabled(PassID ID) const {
+    return Disabled[static_cast<unsigned>(ID)];
+  }
+};
+
+/// Parses GPUFIX_OPTIONS, then -gpufix-options, then \p PassParameters; a later
+/// setting replaces an earlier one. The error lists every bad option.
+llvm::Expected<Options> readOptions(llvm::StringRef PassParameters);
+
+} // namespace gpufix
+
+#endif // GPUFIX_SUPPORT_OPTIONS_H

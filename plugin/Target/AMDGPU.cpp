@@ -1,0 +1,257 @@
+//===- AMDGPU.cpp - The AMDGPU target -------------------------------------===//
+
+#include "Target/AMDGPU.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/MemoryModelRelaxationAnnotations.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static constexpr StringLiteral FlatSizeAttr = "amdgpu-flat-work-group-size";
+static constexpr StringLiteral OpaqueConstraints = "=v,0";
+
+static constexpr Intrinsic::ID ThreadIds[] = {Intrinsic::amdgcn_workitem_id_x,
+                                              Intrinsic::amdgcn_workitem_id_y,
+                                              Intrinsic::amdgcn_workitem_id_z};
+static constexpr Intrinsic::ID WorkgroupIds[] = {
+    Intrinsic::amdgcn_workgroup_id_x, Intrinsic::amdgcn_workgroup_id_y,
+    Intrinsic::amdgcn_workgroup_id_z};
+
+static FenceInst *emitFence(IRBuilderBase &B, AtomicOrdering Ordering) {
+  return B.CreateFence(Ordering,
+                       B.getContext().getOrInsertSyncScopeID("workgroup"));
+}
+
+/// Element \p Dim of the array of \p Ty at \p Offset in a block that the launch
+/// fills in, as an i32.
+static Value *loadLaunchField(IRBuilderBase &B, Intrinsic::ID Block,
+                              unsigned Offset, IntegerType *Ty, unsigned Dim) {
+  unsigned Bytes = Ty->getBitWidth() / 8;
+  Value *Field = B.CreateConstInBoundsGEP1_64(
+      B.getInt8Ty(), B.CreateIntrinsic(Block, {}), Offset + (Dim * Bytes));
+  LoadInst *Load = B.CreateAlignedLoad(Ty, Field, Align(Bytes));
+  Load->setMetadata(LLVMContext::MD_invariant_load,
+                    MDNode::get(B.getContext(), {}));
+  return B.CreateZExt(Load, B.getInt32Ty());
+}
+
+/// From code object version 5, sizes and counts follow the kernel's parameters.
+/// Before it they are only in the dispatch packet, which is slower to read.
+static bool hasSizesInImplicitArguments(const Module &M) {
+  auto *Version = mdconst::extract_or_null<ConstantInt>(
+      M.getModuleFlag("amdhsa_code_object_version"));
+  return !Version || Version->getZExtValue() >= 500;
+}
+
+namespace {
+class AMDGPUTarget final : public GPUTarget {
+public:
+  explicit AMDGPUTarget(const Function &F)
+      : GPUTarget(F), WaveSize(chip().WaveSize) {
+    for (StringRef Feature :
+         split(F.getFnAttribute("target-features").getValueAsString(), ','))
+      if (Feature.consume_front("+wavefrontsize"))
+        to_integer(Feature, WaveSize, 10);
+  }
+
+  unsigned waveSize() const override { return WaveSize; }
+
+  CallingConv::ID kernelConvention() const override {
+    return CallingConv::AMDGPU_KERNEL;
+  }
+
+  StringRef shapeSpelling() const override { return "reqd_work_group_size"; }
+
+  void setWorkgroupShape(Function &Kernel,
+                         const WorkgroupShape &Shape) const override {
+    LLVMContext &Ctx = Kernel.getContext();
+    SmallVector<Metadata *, 3> Sizes;
+    for (unsigned Size : Shape.Size)
+      Sizes.push_back(ConstantAsMetadata::get(
+          ConstantInt::get(Type::getInt32Ty(Ctx), Size)));
+    Kernel.setMetadata(shapeSpelling(), MDNode::get(Ctx, Sizes));
+    std::string Threads = utostr(Shape.threads());
+    Kernel.addFnAttr(FlatSizeAttr, Threads + "," + Threads);
+  }
+
+  unsigned getMaxThreads(const Function &Kernel) const override {
+    StringRef Range = Kernel.getFnAttribute(FlatSizeAttr).getValueAsString();
+    unsigned Max = WorkgroupShape::MaxThreads;
+    to_integer(Range.split(',').second.trim(), Max, 10);
+    return Max;
+  }
+
+  ParameterForm parameterForm() const override {
+    return {Attribute::ByRef, ConstantSpace};
+  }
+
+  Align getParameterAlign(const Argument &Arg) const override {
+    const DataLayout &DL = Arg.getParent()->getDataLayout();
+    if (Arg.hasByRefAttr())
+      return DL.getValueOrABITypeAlignment(Arg.getParamAlign(),
+                                           Arg.getParamByRefType());
+    if (Arg.hasByValAttr())
+      return std::max(Arg.getParamAlign().valueOrOne(),
+                      DL.getABITypeAlign(Arg.getParamByValType()));
+    return DL.getABITypeAlign(Arg.getType());
+  }
+
+  Error checkParameterBytes(uint64_t) const override {
+    return Error::success();
+  }
+
+  bool canAddressParameters() const override { return true; }
+
+  Error checkParameterAddress() const override { return Error::success(); }
+
+  Value *emitId(IRBuilderBase &B, IdKind Kind, unsigned Dim) const override {
+    if (Kind == IdKind::ThreadId)
+      return B.CreateIntrinsic(ThreadIds[Dim], {});
+    if (Kind == IdKind::WorkgroupId)
+      return B.CreateIntrinsic(WorkgroupIds[Dim], {});
+
+    bool WantsSize = Kind == IdKind::WorkgroupSize;
+    if (hasSizesInImplicitArguments(*B.GetInsertBlock()->getModule())) {
+      constexpr Intrinsic::ID Block = Intrinsic::amdgcn_implicitarg_ptr;
+      return WantsSize ? loadLaunchField(B, Block, 12, B.getInt16Ty(), Dim)
+                       : loadLaunchField(B, Block, 0, B.getInt32Ty(), Dim);
+    }
+    constexpr Intrinsic::ID Packet = Intrinsic::amdgcn_dispatch_ptr;
+    Value *Size = loadLaunchField(B, Packet, 4, B.getInt16Ty(), Dim);
+    if (WantsSize)
+      return Size;
+    // The packet counts threads, not workgroups.
+    return B.CreateUDiv(loadLaunchField(B, Packet, 12, B.getInt32Ty(), Dim),
+                        Size);
+  }
+
+  void allowIdReads(Function &F) const override {
+    for (StringRef Input : {"workitem-id-", "workgroup-id-", "cluster-id-"})
+      for (StringRef Dim : {"x", "y", "z"})
+        F.removeFnAttr(("amdgpu-no-" + Input + Dim).str());
+    F.removeFnAttr("amdgpu-no-implicitarg-ptr");
+    F.removeFnAttr("amdgpu-no-dispatch-ptr");
+  }
+
+  void emitBarrier(IRBuilderBase &B) const override {
+    emitFence(B, AtomicOrdering::Release);
+    B.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {});
+    emitFence(B, AtomicOrdering::Acquire);
+  }
+
+  void emitCopy(IRBuilderBase &B, Value *Dst, Value *Src,
+                unsigned Bytes) const override {
+    if (chip().Copies.FoldsSourceOffset)
+      Src = amdgpu::emitOpaque(B, Src);
+    Value *Zero = B.getInt32(0);
+    if (chip().Copies.Kind == CopyUnit::PerThread) {
+      B.CreateIntrinsic(getAsyncLoad(Bytes), {Src, Dst, Zero, Zero});
+      return;
+    }
+    CallInst *Load =
+        B.CreateIntrinsic(Intrinsic::amdgcn_global_load_lds,
+                          {Src, Dst, B.getInt32(Bytes), Zero, Zero});
+    // Two of these merged across a divergent branch would have two bases.
+    Load->setConvergent();
+  }
+
+  // The counters count instructions, so there are no groups to close, and a
+  // wait covers everything in flight.
+  void emitCopyCommit(IRBuilderBase &) const override {}
+
+  void emitCopyWait(IRBuilderBase &B, std::optional<unsigned>) const override {
+    if (chip().Copies.Kind == CopyUnit::PerThread)
+      B.CreateIntrinsic(Intrinsic::amdgcn_s_wait_asynccnt, {B.getInt16(0)});
+    else if (chip().Copies.Kind == CopyUnit::PerWave)
+      B.CreateIntrinsic(Intrinsic::amdgcn_s_waitcnt,
+                        {B.getInt32(getWaitForLoads())});
+    amdgpu::emitSharedRelease(B);
+  }
+
+private:
+  static Intrinsic::ID getAsyncLoad(unsigned Bytes) {
+    switch (Bytes) {
+    case 16:
+      return Intrinsic::amdgcn_global_load_async_to_lds_b128;
+    case 8:
+      return Intrinsic::amdgcn_global_load_async_to_lds_b64;
+    case 4:
+      return Intrinsic::amdgcn_global_load_async_to_lds_b32;
+    default:
+      return Intrinsic::amdgcn_global_load_async_to_lds_b8;
+    }
+  }
+
+  /// s_waitcnt's operand for vmcnt(0), with the other counters at their
+  /// largest. gfx10 widened lgkmcnt by two bits.
+  unsigned getWaitForLoads() const {
+    return AMDGPU::getIsaVersion(chip().Name).Major >= 10 ? 0x3f70 : 0x0f70;
+  }
+
+  unsigned WaveSize;
+};
+} // namespace
+
+std::unique_ptr<GPUTarget> amdgpu::createTarget(const Function &F) {
+  return std::make_unique<AMDGPUTarget>(F);
+}
+
+Value *amdgpu::emitLaneId(IRBuilderBase &B, unsigned WaveSize) {
+  Value *AllLanes = B.getInt32(~0U);
+  Value *Low =
+      B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_lo, {AllLanes, B.getInt32(0)});
+  if (WaveSize == 32)
+    return Low;
+  return B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {AllLanes, Low});
+}
+
+bool amdgpu::isLaneId(Value &V, unsigned WaveSize) {
+  using namespace PatternMatch;
+  auto Low = m_Intrinsic<Intrinsic::amdgcn_mbcnt_lo>(m_AllOnes(), m_Zero());
+  return match(&V, m_Intrinsic<Intrinsic::amdgcn_mbcnt_hi>(m_AllOnes(), Low)) ||
+         (WaveSize == 32 && match(&V, Low));
+}
+
+std::optional<unsigned> amdgpu::getThreadIdDim(const Value &V) {
+  if (const auto *Read = dyn_cast<IntrinsicInst>(&V))
+    for (auto [Dim, ID] : enumerate(ThreadIds))
+      if (Read->getIntrinsicID() == ID)
+        return Dim;
+  return std::nullopt;
+}
+
+Value *amdgpu::emitFirstLane(IRBuilderBase &B, Value *V) {
+  return B.CreateUnaryIntrinsic(Intrinsic::amdgcn_readfirstlane, V);
+}
+
+Value *amdgpu::emitOpaque(IRBuilderBase &B, Value *Address) {
+  auto *Ty = FunctionType::get(Address->getType(), Address->getType(), false);
+  CallInst *Same = B.CreateCall(
+      InlineAsm::get(Ty, "", OpaqueConstraints, /*hasSideEffects=*/false),
+      Address);
+  Same->setDoesNotAccessMemory();
+  Same->setDoesNotThrow();
+  Same->addFnAttr(Attribute::WillReturn);
+  return Same;
+}
+
+bool amdgpu::isOpaque(const Value &Address) {
+  const auto *Call = dyn_cast<CallInst>(&Address);
+  const auto *Asm =
+      Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Asm && Asm->getAsmString().empty() &&
+         Asm->getConstraintString() == OpaqueConstraints;
+}
+
+void amdgpu::emitSharedRelease(IRBuilderBase &B) {
+  emitFence(B, AtomicOrdering::Release)
+      ->setMetadata(LLVMContext::MD_mmra,
+                    MMRAMetadata::getTagMD(B.getContext(),
+                                           "amdgpu-synchronize-as", "local"));
+}

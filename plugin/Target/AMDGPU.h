@@ -1,0 +1,35 @@
+//===- AMDGPU.h - The AMDGPU target ---------------------------------------===//
+//
+// Besides the target itself, this has the wave operations that only code for a
+// PerWave copy unit needs.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPUFIX_TARGET_AMDGPU_H
+#define GPUFIX_TARGET_AMDGPU_H
+
+#include "Target/GPUTarget.h"
+
+namespace gpufix::amdgpu {
+
+std::unique_ptr<GPUTarget> createTarget(const llvm::Function &F);
+
+/// The thread's position in its wave. A \p WaveSize of 0 means either size.
+llvm::Value *emitLaneId(llvm::IRBuilderBase &B, unsigned WaveSize);
+bool isLaneId(llvm::Value &V, unsigned WaveSize);
+/// The dimension whose thread id \p V reads, if it reads one.
+std::optional<unsigned> getThreadIdDim(const llvm::Value &V);
+
+/// The first active lane's \p V. The function becomes convergent.
+llvm::Value *emitFirstLane(llvm::IRBuilderBase &B, llvm::Value *V);
+
+/// \p Address, behind empty assembly that llc cannot take constants out of.
+llvm::Value *emitOpaque(llvm::IRBuilderBase &B, llvm::Value *Address);
+bool isOpaque(const llvm::Value &Address);
+
+/// Completes this wave's LDS writes, and waits for nothing else.
+void emitSharedRelease(llvm::IRBuilderBase &B);
+
+} // namespace gpufix::amdgpu
+
+#endif // GPUFIX_TARGET_AMDGPU_H

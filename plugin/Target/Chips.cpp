@@ -1,0 +1,138 @@
+//===- Chips.cpp - The chip table -----------------------------------------===//
+//
+// A new chip is a new row. Nothing outside this file compares chip names.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Target/Chips.h"
+#include <initializer_list>
+
+using namespace llvm;
+using namespace gpufix;
+
+static constexpr std::uint32_t widths(std::initializer_list<unsigned> List) {
+  std::uint32_t Mask = 0;
+  for (unsigned Bytes : List)
+    Mask |= 1U << Bytes;
+  return Mask;
+}
+
+static constexpr std::uint32_t UpToAWord = widths({1, 2, 4});
+static constexpr std::uint32_t UpToFourWords = UpToAWord | widths({12, 16});
+
+// clang-format off
+static constexpr CopyUnit
+    //           kind                 bytes                  offsets      folds
+    NoCopies,
+    CpAsync     {CopyUnit::PerThread, widths({4, 8, 16})},
+    Gfx9Loads   {CopyUnit::PerWave,   UpToAWord,             -4096, 4095, true},
+    Gfx942Loads {CopyUnit::PerWave,   UpToAWord,             -4096, 4095},
+    Gfx950Loads {CopyUnit::PerWave,   UpToFourWords,         -4096, 4095},
+    Gfx10Loads  {CopyUnit::PerWave,   UpToAWord,             -2048, 2047, true},
+    Gfx1250Loads{CopyUnit::PerThread, widths({1, 4, 8, 16}), 0, (1 << 23) - 1};
+
+static constexpr Chip Chips[] = {
+    // name             copies        wave PTX grid_constant
+    {"sm_50",           NoCopies,     32,  40, false},
+    {"sm_52",           NoCopies,     32,  41, false},
+    {"sm_53",           NoCopies,     32,  42, false},
+    {"sm_60",           NoCopies,     32,  50, false},
+    {"sm_61",           NoCopies,     32,  50, false},
+    {"sm_62",           NoCopies,     32,  50, false},
+    {"sm_70",           NoCopies,     32,  60, true},
+    {"sm_72",           NoCopies,     32,  61, true},
+    {"sm_75",           NoCopies,     32,  63, true},
+    {"sm_80",           CpAsync,      32,  70, true},
+    {"sm_86",           CpAsync,      32,  71, true},
+    {"sm_87",           CpAsync,      32,  74, true},
+    {"sm_88",           CpAsync,      32,  90, true},
+    {"sm_89",           CpAsync,      32,  78, true},
+    {"sm_90",           CpAsync,      32,  78, true},
+    {"sm_90a",          CpAsync,      32,  80, true},
+    {"sm_100",          CpAsync,      32,  86, true},
+    {"sm_100a",         CpAsync,      32,  86, true},
+    {"sm_100f",         CpAsync,      32,  88, true},
+    {"sm_101",          CpAsync,      32,  86, true},
+    {"sm_101a",         CpAsync,      32,  86, true},
+    {"sm_101f",         CpAsync,      32,  88, true},
+    {"sm_103",          CpAsync,      32,  88, true},
+    {"sm_103a",         CpAsync,      32,  88, true},
+    {"sm_103f",         CpAsync,      32,  88, true},
+    {"sm_110",          CpAsync,      32,  90, true},
+    {"sm_110a",         CpAsync,      32,  90, true},
+    {"sm_110f",         CpAsync,      32,  90, true},
+    {"sm_120",          CpAsync,      32,  87, true},
+    {"sm_120a",         CpAsync,      32,  87, true},
+    {"sm_120f",         CpAsync,      32,  88, true},
+    {"sm_121",          CpAsync,      32,  88, true},
+    {"sm_121a",         CpAsync,      32,  88, true},
+    {"sm_121f",         CpAsync,      32,  88, true},
+
+    {"gfx801",          NoCopies,     64},
+    {"gfx802",          NoCopies,     64},
+    {"gfx803",          NoCopies,     64},
+    {"gfx805",          NoCopies,     64},
+    {"gfx810",          NoCopies,     64},
+    {"gfx900",          Gfx9Loads,    64},
+    {"gfx902",          Gfx9Loads,    64},
+    {"gfx904",          Gfx9Loads,    64},
+    {"gfx906",          Gfx9Loads,    64},
+    {"gfx908",          Gfx9Loads,    64},
+    {"gfx909",          Gfx9Loads,    64},
+    {"gfx90a",          Gfx9Loads,    64},
+    {"gfx90c",          Gfx9Loads,    64},
+    {"gfx942",          Gfx942Loads,  64},
+    {"gfx950",          Gfx950Loads,  64},
+    {"gfx9-generic",    Gfx9Loads,    64},
+    {"gfx9-4-generic",  Gfx942Loads,  64},
+    {"gfx1010",         Gfx10Loads,   32},
+    {"gfx1011",         Gfx10Loads,   32},
+    {"gfx1012",         Gfx10Loads,   32},
+    {"gfx1013",         Gfx10Loads,   32},
+    {"gfx1030",         Gfx10Loads,   32},
+    {"gfx1031",         Gfx10Loads,   32},
+    {"gfx1032",         Gfx10Loads,   32},
+    {"gfx1033",         Gfx10Loads,   32},
+    {"gfx1034",         Gfx10Loads,   32},
+    {"gfx1035",         Gfx10Loads,   32},
+    {"gfx1036",         Gfx10Loads,   32},
+    {"gfx10-1-generic", Gfx10Loads,   32},
+    {"gfx10-3-generic", Gfx10Loads,   32},
+    {"gfx1100",         NoCopies,     32},
+    {"gfx1101",         NoCopies,     32},
+    {"gfx1102",         NoCopies,     32},
+    {"gfx1103",         NoCopies,     32},
+    {"gfx1150",         NoCopies,     32},
+    {"gfx1151",         NoCopies,     32},
+    {"gfx1152",         NoCopies,     32},
+    {"gfx1153",         NoCopies,     32},
+    {"gfx11-generic",   NoCopies,     32},
+    {"gfx1200",         NoCopies,     32},
+    {"gfx1201",         NoCopies,     32},
+    {"gfx12-generic",   NoCopies,     32},
+    {"gfx1250",         Gfx1250Loads, 32},
+    {"gfx1251",         Gfx1250Loads, 32},
+};
+// clang-format on
+
+const Chip &gpufix::lookupChip(StringRef Name) {
+  static constexpr Chip Fallback;
+  for (const Chip &Row : Chips)
+    if (Row.Name == Name)
+      return Row;
+  return Fallback;
+}
+
+std::optional<Vendor> gpufix::getVendorOfChip(StringRef Name) {
+  if (Name.starts_with("sm_"))
+    return Vendor::NVIDIA;
+  if (Name.starts_with("gfx"))
+    return Vendor::AMD;
+  return std::nullopt;
+}
+
+std::optional<unsigned> gpufix::getLaneStride(std::uint64_t Bytes) {
+  if (!Gfx950Loads.hasWidth(Bytes))
+    return std::nullopt;
+  return Bytes <= 4 ? 4 : 16;
+}

@@ -1,0 +1,65 @@
+//===- Chips.h - What each chip can do ------------------------------------===//
+
+#ifndef GPUFIX_TARGET_CHIPS_H
+#define GPUFIX_TARGET_CHIPS_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+#include <optional>
+
+namespace gpufix {
+
+enum class Vendor : std::uint8_t { NVIDIA, AMD };
+
+/// A chip's instructions for copying from global to shared memory.
+struct CopyUnit {
+  enum KindTy : std::uint8_t {
+    /// There are none.
+    None,
+    /// Each thread gives its own destination.
+    PerThread,
+    /// The wave gives one base, and each lane lands at a fixed stride from it.
+    PerWave,
+  };
+
+  KindTy Kind = None;
+  /// Bit N is set if one instruction copies N bytes a thread.
+  std::uint32_t Widths = 0;
+  /// The range of the immediate offset, which llc wraps without a word.
+  int MinOffset = 0;
+  int MaxOffset = 0;
+  /// llc moves constants from the source address into the immediate offset,
+  /// although that also moves the destination.
+  bool FoldsSourceOffset = false;
+
+  constexpr bool hasWidth(std::uint64_t Bytes) const {
+    return Bytes < 32 && (Widths >> Bytes & 1) != 0;
+  }
+};
+
+struct Chip {
+  /// Empty in the fallback, which assumes nothing.
+  llvm::StringLiteral Name = "";
+  CopyUnit Copies;
+  /// The default; an AMD function may choose with "target-features".
+  unsigned WaveSize = 0;
+  /// NVIDIA: the oldest PTX that knows the chip, times ten. llc defaults to it.
+  unsigned MinPTXVersion = 0;
+  /// NVIDIA: a kernel parameter has an address, given a new enough PTX.
+  bool HasGridConstant = false;
+
+  bool isKnown() const { return !Name.empty(); }
+};
+
+/// The table's row for \p Name, or the fallback.
+const Chip &lookupChip(llvm::StringRef Name);
+
+std::optional<Vendor> getVendorOfChip(llvm::StringRef Name);
+
+/// The distance between the destinations of neighbouring lanes in a PerWave
+/// copy of \p Bytes a lane, or nothing if no chip has such a copy.
+std::optional<unsigned> getLaneStride(std::uint64_t Bytes);
+
+} // namespace gpufix
+
+#endif // GPUFIX_TARGET_CHIPS_H

@@ -1,0 +1,92 @@
+//===- GPUTarget.cpp - What the two targets share -------------------------===//
+
+#include "Target/GPUTarget.h"
+#include "Target/AMDGPU.h"
+#include "Target/NVPTX.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+std::string WorkgroupShape::str() const {
+  return utostr(Size[0]) + "," + utostr(Size[1]) + "," + utostr(Size[2]);
+}
+
+std::optional<WorkgroupShape> WorkgroupShape::parse(StringRef Text) {
+  SmallVector<StringRef, 3> Fields;
+  Text.split(Fields, ',');
+  WorkgroupShape Shape;
+  if (Fields.size() > Shape.Size.size())
+    return std::nullopt;
+  for (auto [Field, Size] : zip_first(Fields, Shape.Size))
+    if (Field.trim().getAsInteger(10, Size) || Size == 0 || Size > MaxThreads)
+      return std::nullopt;
+  if (Shape.threads() > MaxThreads)
+    return std::nullopt;
+  return Shape;
+}
+
+GPUTarget::GPUTarget(const Function &F)
+    : CPU(getChipName(F)), TheChip(lookupChip(CPU)) {}
+
+std::unique_ptr<GPUTarget> GPUTarget::get(const Function &F) {
+  std::optional<Vendor> V = getVendor(*F.getParent());
+  if (!V)
+    return nullptr;
+  // A copy and its wait must agree on the chip, though only one may name it.
+  const Function *Named =
+      getChipName(F).empty() ? findFunctionWithChip(*F.getParent()) : &F;
+  const Function &Source = Named ? *Named : F;
+  return V == Vendor::NVIDIA ? nvptx::createTarget(Source)
+                             : amdgpu::createTarget(Source);
+}
+
+StringRef gpufix::getChipName(const Function &F) {
+  return F.getFnAttribute("target-cpu").getValueAsString();
+}
+
+const Function *gpufix::findFunctionWithChip(const Module &M) {
+  for (const Function &F : M)
+    if (!F.isDeclaration() && !getChipName(F).empty())
+      return &F;
+  return nullptr;
+}
+
+std::string GPUTarget::chipName() const {
+  return CPU.empty() ? "an unnamed chip" : CPU.str();
+}
+
+std::optional<Vendor> gpufix::getVendor(const Module &M) {
+  if (M.getTargetTriple().isNVPTX())
+    return Vendor::NVIDIA;
+  if (M.getTargetTriple().isAMDGCN())
+    return Vendor::AMD;
+  return std::nullopt;
+}
+
+std::optional<Vendor> gpufix::getVendorOfIntrinsic(const Function &F) {
+  if (F.getName().starts_with("llvm.nvvm."))
+    return Vendor::NVIDIA;
+  if (F.getName().starts_with("llvm.amdgcn."))
+    return Vendor::AMD;
+  return std::nullopt;
+}
+
+Triple gpufix::getDefaultTriple(Vendor V) {
+  return Triple(V == Vendor::NVIDIA ? "nvptx64-nvidia-cuda"
+                                    : "amdgcn-amd-amdhsa");
+}
+
+Expected<std::unique_ptr<TargetMachine>>
+gpufix::createTargetMachine(const Triple &TT) {
+  std::string Problem;
+  const Target *BackEnd = TargetRegistry::lookupTarget(TT, Problem);
+  if (!BackEnd)
+    return createStringError("this LLVM has no back end for " + TT.str() +
+                             ": " + Problem);
+  return std::unique_ptr<TargetMachine>(
+      BackEnd->createTargetMachine(TT, "", "", {}, std::nullopt));
+}

@@ -1,0 +1,23 @@
+//===- NVPTX.h - The NVPTX target -----------------------------------------===//
+
+#ifndef GPUFIX_TARGET_NVPTX_H
+#define GPUFIX_TARGET_NVPTX_H
+
+#include "Target/GPUTarget.h"
+
+namespace gpufix::nvptx {
+
+/// The address space of kernel parameters.
+inline constexpr unsigned ParameterSpace = 101;
+
+std::unique_ptr<GPUTarget> createTarget(const llvm::Function &F);
+
+/// Ten times the PTX version in \p F's "target-features"; 0 if there is none.
+unsigned getStatedPTXVersion(const llvm::Function &F);
+void setPTXVersion(llvm::Function &F, unsigned Version);
+/// 77 gives "7.7".
+std::string formatPTXVersion(unsigned Version);
+
+} // namespace gpufix::nvptx
+
+#endif // GPUFIX_TARGET_NVPTX_H

@@ -1,0 +1,117 @@
+//===- Cleanup.cpp - Small edits that several passes need -----------------===//
+
+#include "Transforms/Cleanup.h"
+#include "Analysis/ControlFlow.h"
+#include "Target/GPUTarget.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+AllocaInst *gpufix::createSlot(Function &F, Type *Ty, Align A,
+                               const Twine &Name) {
+  return new AllocaInst(Ty, F.getDataLayout().getAllocaAddrSpace(), nullptr, A,
+                        Name, F.getEntryBlock().begin());
+}
+
+void gpufix::gatherStaticSlots(Function &F) {
+  auto IsStatic = [](Instruction &I) {
+    auto *Slot = dyn_cast<AllocaInst>(&I);
+    return Slot && Slot->isStaticAlloca();
+  };
+  BasicBlock &Entry = F.getEntryBlock();
+  BasicBlock::iterator Top = find_if_not(Entry, IsStatic);
+  for (Instruction &I : make_early_inc_range(make_range(Top, Entry.end())))
+    if (IsStatic(I))
+      I.moveBefore(Top);
+}
+
+void gpufix::emitWhile(IRBuilderBase &B, const Twine &Name,
+                       function_ref<Value *()> Condition,
+                       function_ref<void()> Body) {
+  BasicBlock *Before = B.GetInsertBlock();
+  BasicBlock *After =
+      Before->splitBasicBlock(B.GetInsertPoint(), Name + ".end");
+  auto AddBlock = [&](StringRef Suffix) {
+    return BasicBlock::Create(B.getContext(), Name + Suffix, After->getParent(),
+                              After);
+  };
+  BasicBlock *Header = AddBlock("");
+  BasicBlock *First = AddBlock(".body");
+  Before->getTerminator()->setSuccessor(0, Header);
+
+  DebugLoc Loc = B.getCurrentDebugLocation();
+  auto MoveTo = [&](Instruction &I) {
+    B.SetInsertPoint(&I);
+    B.SetCurrentDebugLocation(Loc);
+  };
+  B.SetInsertPoint(Header);
+  B.CreateCondBr(Condition(), First, After);
+  B.SetInsertPoint(First);
+  MoveTo(*B.CreateBr(Header));
+  Body();
+  MoveTo(After->front());
+}
+
+void gpufix::emitIf(IRBuilderBase &B, Value *Condition,
+                    function_ref<void()> Body) {
+  if (auto *Known = dyn_cast<ConstantInt>(Condition)) {
+    if (Known->isOne())
+      Body();
+    return;
+  }
+  Instruction &Next = *B.GetInsertPoint();
+  DebugLoc Loc = B.getCurrentDebugLocation();
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(Condition, Next.getIterator(),
+                                             /*Unreachable=*/false));
+  B.SetCurrentDebugLocation(Loc);
+  Body();
+  B.SetInsertPoint(&Next);
+  B.SetCurrentDebugLocation(Loc);
+}
+
+CallInst &gpufix::dropUnwindEdge(CallBase &Call) {
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    return *changeToCall(Invoke);
+  return cast<CallInst>(Call);
+}
+
+void gpufix::replaceCall(CallBase &Call, Value *Result) {
+  CallInst &Plain = dropUnwindEdge(Call);
+  auto *Callee = dyn_cast<Function>(Plain.getCalledOperand());
+  if (!Plain.getType()->isVoidTy())
+    Plain.replaceAllUsesWith(Result ? Result
+                                    : Constant::getNullValue(Plain.getType()));
+  Plain.eraseFromParent();
+  if (Callee && Callee->isDeclaration() && Callee->use_empty())
+    Callee->eraseFromParent();
+}
+
+void gpufix::allowIdReads(ArrayRef<Function *> Functions) {
+  for (Function *F : withCallers(Functions))
+    GPUTarget::get(*F)->allowIdReads(*F);
+}
+
+bool gpufix::markConvergent(ArrayRef<Function *> Functions) {
+  FunctionSet Callers = withCallers(Functions);
+  bool HasPointer =
+      any_of(Callers, [](Function *F) { return F->hasAddressTaken(); });
+  bool Changed = false;
+  for (Function *F : Callers) {
+    Changed |= !F->isConvergent();
+    F->setConvergent();
+    if (!HasPointer)
+      continue;
+    // A direct call takes the attribute from its callee.
+    for (Instruction &I : instructions(*F)) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      if (Call && !Call->getCalledFunction() && !Call->isInlineAsm()) {
+        Changed |= !Call->isConvergent();
+        Call->setConvergent();
+      }
+    }
+  }
+  return Changed;
+}

@@ -1,0 +1,45 @@
+//===- Cleanup.h - Small edits that several passes need -------------------===//
+
+#ifndef GPUFIX_TRANSFORMS_CLEANUP_H
+#define GPUFIX_TRANSFORMS_CLEANUP_H
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+namespace gpufix {
+
+/// A new static slot in \p F's entry block, in the stack's address space.
+llvm::AllocaInst *createSlot(llvm::Function &F, llvm::Type *Ty, llvm::Align A,
+                             const llvm::Twine &Name);
+
+/// Moves the static slots to the top of the entry block. Call it before
+/// splitting blocks: a slot that ends up in another block is no longer static.
+void gatherStaticSlots(llvm::Function &F);
+
+/// Emits `while (Condition()) Body()` at \p B's position, and leaves \p B after
+/// it. Condition runs in an empty block, so it may start with a phi.
+void emitWhile(llvm::IRBuilderBase &B, const llvm::Twine &Name,
+               llvm::function_ref<llvm::Value *()> Condition,
+               llvm::function_ref<void()> Body);
+
+/// Emits `if (Condition) Body()` likewise, with no branch on a constant.
+void emitIf(llvm::IRBuilderBase &B, llvm::Value *Condition,
+            llvm::function_ref<void()> Body);
+
+/// \p Call as a plain call. For a callee that is known not to throw.
+llvm::CallInst &dropUnwindEdge(llvm::CallBase &Call);
+
+/// Erases \p Call, replacing its result with \p Result or else with zero, and
+/// erases the declaration that it called once that has no uses left.
+void replaceCall(llvm::CallBase &Call, llvm::Value *Result = nullptr);
+
+/// Lets \p Functions, which have gained reads of ids, and their callers read
+/// ids. AMDGPU otherwise gives 0 for one that an attribute says is unused.
+void allowIdReads(llvm::ArrayRef<llvm::Function *> Functions);
+
+/// Marks \p Functions and everything that may call them as convergent.
+bool markConvergent(llvm::ArrayRef<llvm::Function *> Functions);
+
+} // namespace gpufix
+
+#endif // GPUFIX_TRANSFORMS_CLEANUP_H

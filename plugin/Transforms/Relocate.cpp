@@ -1,0 +1,164 @@
+//===- Relocate.cpp - Point an object's users at other memory -------------===//
+
+#include "Transforms/Relocate.h"
+#include "Target/GPUTarget.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static bool canRetypeUser(const Use &U, const PointerUses &Uses) {
+  auto &I = *cast<Instruction>(U.getUser());
+  switch (I.getOpcode()) {
+  case Instruction::Load:
+  case Instruction::AddrSpaceCast:
+    return true;
+  case Instruction::Store:
+    return U.getOperandNo() == StoreInst::getPointerOperandIndex();
+  case Instruction::GetElementPtr:
+  case Instruction::PHI:
+  case Instruction::Select:
+    return I.getType()->isPointerTy() && Uses.isOnlyRoot(I);
+  case Instruction::ICmp:
+    return all_of(I.operands(), [&](Value *V) { return Uses.isOnlyRoot(*V); });
+  case Instruction::PtrToInt:
+    // Only distances are the same in both spaces, and those are not followed.
+    return all_of(I.users(), [&](User *Next) {
+      return cast<Instruction>(Next)->getOpcode() == Instruction::Sub &&
+             !is_contained(Uses.addresses(), Next);
+    });
+  case Instruction::Call:
+  case Instruction::Invoke: {
+    auto &Call = cast<CallBase>(I);
+    if (isa<MemIntrinsic, LifetimeIntrinsic>(Call))
+      return true;
+    if (!Call.isArgOperand(&U) || !HelperClones::canRedirect(Call))
+      return false;
+    Argument &Arg = *Call.getCalledFunction()->getArg(Call.getArgOperandNo(&U));
+    return !Arg.hasByValAttr() && Uses.isOnlyRoot(Arg);
+  }
+  default:
+    return false;
+  }
+}
+
+Refusal gpufix::whyNotRelocatable(const PointerUses &Uses, unsigned Space) {
+  bool MustRetype = false;
+  for (Value *Address : Uses.addresses()) {
+    auto *Ty = dyn_cast<PointerType>(Address->getType()->getScalarType());
+    if (!Ty || is_contained({0U, Space}, Ty->getAddressSpace()))
+      continue;
+    MustRetype = true;
+    Value &Root = *Uses.addresses().front();
+    if (Ty != Root.getType() ||
+        (Address != &Root &&
+         !isa<Argument, GetElementPtrInst, PHINode, SelectInst>(Address)))
+      return describe(*Address) + " ties it to address space " +
+             std::to_string(Ty->getAddressSpace());
+    for (const Use &U : Address->uses())
+      if (!canRetypeUser(U, Uses))
+        return describe(*U.getUser()) + " ties it to address space " +
+               std::to_string(Ty->getAddressSpace());
+  }
+  return MustRetype ? Uses.whyEscapes() : std::nullopt;
+}
+
+/// Selects the overload of the intrinsic that takes \p Mem's new operands.
+static void redeclare(MemIntrinsic &Mem) {
+  SmallVector<Type *, 3> Types = {Mem.getArgOperand(0)->getType()};
+  if (isa<MemTransferInst>(Mem))
+    Types.push_back(Mem.getArgOperand(1)->getType());
+  Types.push_back(Mem.getLength()->getType());
+  Mem.setCalledFunction(Intrinsic::getOrInsertDeclaration(
+      Mem.getModule(), Mem.getIntrinsicID(), Types));
+}
+
+namespace {
+/// Changes the types of the pointers derived from one object.
+class Retyper {
+public:
+  explicit Retyper(HelperClones &Clones) : Clones(Clones) {}
+
+  void replace(Value &Old, Value &New);
+  /// Once the operands of the calls have all changed, changes their callees.
+  void redirectCalls();
+
+private:
+  void mend(Instruction &I, Type *Ty, SmallVectorImpl<Value *> &Worklist);
+
+  HelperClones &Clones;
+  SmallSetVector<CallBase *, 4> Calls;
+};
+} // namespace
+
+void Retyper::mend(Instruction &I, Type *Ty,
+                   SmallVectorImpl<Value *> &Worklist) {
+  if (isa<PHINode, SelectInst, ICmpInst>(I))
+    for (Use &Operand : I.operands())
+      if (isa<UndefValue>(Operand) && Operand->getType()->isPointerTy())
+        Operand.set(UndefValue::get(Ty));
+
+  if (isa<GetElementPtrInst, PHINode, SelectInst>(I)) {
+    if (I.getType() != Ty) {
+      I.mutateType(Ty);
+      Worklist.push_back(&I);
+    }
+  } else if (isa<AddrSpaceCastInst>(I) && I.getType() == Ty) {
+    I.replaceAllUsesWith(I.getOperand(0));
+    I.eraseFromParent();
+  } else if (auto *Mem = dyn_cast<MemIntrinsic>(&I)) {
+    redeclare(*Mem);
+  } else if (auto *Call = dyn_cast<CallBase>(&I)) {
+    Calls.insert(Call);
+  }
+}
+
+void Retyper::replace(Value &Old, Value &New) {
+  SmallVector<Value *, 16> Worklist = {&Old};
+  SmallSetVector<User *, 8> Users;
+  while (!Worklist.empty()) {
+    Value *Changed = Worklist.pop_back_val();
+    Users.clear();
+    Users.insert_range(Changed->users());
+    if (Changed == &Old) {
+      Type *OldTy = Old.getType();
+      Old.mutateType(New.getType());
+      Old.replaceAllUsesWith(&New);
+      Old.mutateType(OldTy);
+    }
+    for (User *U : Users)
+      mend(*cast<Instruction>(U), New.getType(), Worklist);
+  }
+}
+
+void Retyper::redirectCalls() {
+  for (CallBase *Call : Calls) {
+    SmallVector<ParameterChange, 2> Changes;
+    for (Argument &Arg : cast<Function>(Call->getCalledOperand())->args()) {
+      Type *Ty = Call->getArgOperand(Arg.getArgNo())->getType();
+      if (Ty != Arg.getType())
+        Changes.push_back({Arg.getArgNo(), Ty,
+                           Arg.getAttributes().removeAttribute(
+                               Ty->getContext(), Attribute::ByRef)});
+    }
+    Retyper InCallee(Clones);
+    Clones.redirect(*Call, Changes, [&](Argument &Old, Argument &New) {
+      InCallee.replace(Old, New);
+    });
+    InCallee.redirectCalls();
+  }
+}
+
+void gpufix::relocate(Value &Old, Value &New, BasicBlock::iterator Before,
+                      HelperClones &Clones) {
+  if (Old.getType() == New.getType()) {
+    Old.replaceAllUsesWith(&New);
+  } else if (Old.getType()->getPointerAddressSpace() == GenericSpace) {
+    Old.replaceAllUsesWith(new AddrSpaceCastInst(
+        &New, Old.getType(), New.getName() + ".generic", Before));
+  } else {
+    Retyper Pointers(Clones);
+    Pointers.replace(Old, New);
+    Pointers.redirectCalls();
+  }
+}
