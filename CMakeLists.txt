@@ -1,7 +1,8 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(gpufix VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GPUFIX_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUFIX_ASSERTIONS "Keep the assertions in LLVM's headers" OFF)
 option(GPUFIX_TESTS "Configure the lit suites" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -15,7 +16,17 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra $<$<BOOL:${GPUFIX_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra
+  $<$<BOOL:${GPUFIX_WERROR}>:-Werror>
+  $<$<BOOL:${GPUFIX_ASSERTIONS}>:-UNDEBUG>)
+
+find_program(GPUFIX_CCACHE ccache)
+if(GPUFIX_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${GPUFIX_CCACHE})
+  # Otherwise no cached precompiled header outlives a fresh checkout.
+  add_compile_options(
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endif()
 
 include(utils/cmake/LLVMHeaders.cmake)
 

@@ -1,0 +1,64 @@
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+root, build, llvm = map(Path, (config.project_root, config.build_root, config.llvm_bin))
+
+config.name = "gpufix"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(root / "test")
+config.test_exec_root = str(build / "test")
+config.environment["PATH"] = os.pathsep.join([str(llvm), os.environ["PATH"]])
+config.environment["LLVM_BIN"] = str(llvm)
+config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+
+cuda = Path(os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda")
+mlir16 = Path("/usr/lib/llvm-16/bin")
+features = {
+    "ptxas": shutil.which("ptxas"),
+    "cuda-headers": (cuda / "include/cuda.h").exists(),
+    "hip-headers": Path("/usr/include/hip/hip_runtime.h").exists(),
+    "flang": (llvm / "flang").exists(),
+    "mlir": (llvm / "mlir-opt").exists(),
+    "mlir-16": (mlir16 / "mlir-opt").exists(),
+}
+config.available_features.update(name for name, found in features.items() if found)
+missing = [name for name, found in features.items() if not found]
+if missing and lit_config.params.get("require_all"):
+    lit_config.fatal(f"these features are missing: {', '.join(missing)}")
+
+plugin = build / "lib/libgpufix.so"
+standin = build / "test/standin"
+device = ["--offload-device-only", "-nogpuinc", "-nogpulib", f"-I{root}/test/Inputs"]
+substitutions = {
+    # opt with the plugin loaded.
+    "%opt": ["opt", f"-load-pass-plugin={plugin}"],
+    # Reads IR, and prints the assembly and a line of figures.
+    "%backend": [root / "utils/backend.py"],
+    # Device code only, with no vendor headers; add --offload-arch.
+    "%cuda_path": [cuda],
+    "%cuda": ["clang++", "-xcuda", "--cuda-feature=+ptx80", "-w", *device],
+    "%hip": ["clang++", "-xhip", *device],
+    "%with_plugin": [f"-fpass-plugin={plugin}"],
+    # Flags for a host program that uses the runtime and the stand-in driver.
+    "%with_runtime": [
+        f"-I{root}/runtime/include",
+        f"-I{root}/test/Inputs",
+        f"-L{build}/lib",
+        f"-L{standin}",
+        f"-Wl,-rpath,{build}/lib:{standin}",
+        "-lgpufix_rt",
+        "-lcuda",
+    ],
+    "%plugin": [plugin],
+    "%mlir16": [mlir16],
+    "%root": [root],
+    "%build": [build],
+}
+for name, words in substitutions.items():
+    config.substitutions.append((name, shlex.join(map(str, words))))

@@ -1,0 +1,68 @@
+; Look-alikes of the fault, and slots that are used past the repaired end.
+; RUN: %opt -passes=gpufix-alloca -pass-remarks-missed=gpufix -S %s -o %t 2>&1 | FileCheck %s
+; RUN: opt -S %s | diff - %t
+
+target triple = "x86_64-unknown-linux-gnu"
+
+declare void @use(...)
+
+define void @other_patterns(i64 %n) {
+  %raw = alloca i8, i64 ptrtoint (ptr getelementptr (double, ptr null, i32 8) to i64)
+  %other = alloca i32, i64 ptrtoint (ptr getelementptr (float, ptr null, i32 8) to i64)
+  %times4 = mul i64 %n, 4
+  %product = alloca i32, i64 %times4
+  call void (...) @use(ptr %raw, ptr %other, ptr %product)
+  ret void
+}
+
+; CHECK: in 'constant_index': the count of stack slot 'slot' looks like a size in bytes, but a store reaches past
+define void @constant_index() {
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  %next = getelementptr i32, ptr %slot, i64 8
+  store i32 1, ptr %next
+  call void (...) @use(ptr %slot)
+  ret void
+}
+
+; CHECK: in 'masked_index_through_descriptor': the count of
+define void @masked_index_through_descriptor(i64 %x) {
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  %descriptor = insertvalue { ptr, i64 } poison, ptr %slot, 0
+  %base = extractvalue { ptr, i64 } %descriptor, 0
+  %i = and i64 %x, 31
+  %p = getelementptr i32, ptr %base, i64 %i
+  store i32 1, ptr %p
+  call void (...) @use(ptr %slot)
+  ret void
+}
+
+define void @set(ptr %p, i64 %i) {
+  %q = getelementptr i32, ptr %p, i64 %i
+  store i32 1, ptr %q
+  ret void
+}
+
+; CHECK: in 'index_given_to_callee': the count of
+define void @index_given_to_callee() {
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  call void @set(ptr %slot, i64 20)
+  call void (...) @use(ptr %slot)
+  ret void
+}
+
+; CHECK: in 'loop_over_run_time_count': the count of
+define void @loop_over_run_time_count(i64 %n) {
+entry:
+  %end = getelementptr i32, ptr null, i64 %n
+  %count = ptrtoint ptr %end to i64
+  %slot = alloca i32, i64 %count
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @set(ptr %slot, i64 %i)
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
