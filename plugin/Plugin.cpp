@@ -30,9 +30,12 @@ static constexpr Step Steps[] = {
     // Everything else asks what the target is.
     {PassID::Interface, Phase::Early, assignTarget},
     {PassID::Interface, Phase::Early, lowerInterface},
-    // A registration must see the repaired size of its slot.
-    {PassID::Alloca, Phase::Early, repairSlots},
+    // A registration takes its slot's repaired count, before that is rounded
+    // up.
+    {PassID::Alloca, Phase::Early, repairSlotCounts},
     {PassID::DescriptorSize, Phase::Early, sizeRegistrations},
+    {PassID::Alloca, Phase::Early, placeSlots},
+    {PassID::GlobalToLDS, Phase::Early, prepareCopies},
     {PassID::KernelArgs, Phase::Early, legalizeKernelArgs},
     // After the repairs, and before the optimizer can delete a faulty store.
     {PassID::Verify, Phase::Early, verifyInput},
@@ -123,14 +126,11 @@ static bool parsePass(StringRef Text, ModulePassManager &MPM,
 
 static void addPhase(ModulePassManager &MPM, Phase When,
                      OptimizationLevel Level) {
-  SmallSetVector<PassID, PassNames.size()> Passes;
-  for (const Step &S : Steps)
-    if (S.When == When)
-      Passes.insert(S.Pass);
-  for (PassID ID : Passes) {
-    StepsPass Pass(
-        getPassName(ID), "", Level != OptimizationLevel::O0,
-        [&](const Step &S) { return S.Pass == ID && S.When == When; });
+  for (const Step &S : Steps) {
+    if (S.When != When)
+      continue;
+    StepsPass Pass(getPassName(S.Pass), "", Level != OptimizationLevel::O0,
+                   [&](const Step &Other) { return &Other == &S; });
     MPM.addPass(When == Phase::Last ? std::move(Pass)
                                     : std::move(Pass).deferringErrors());
   }

@@ -17,7 +17,9 @@ config.environment["PATH"] = os.pathsep.join([str(llvm), os.environ["PATH"]])
 config.environment["LLVM_BIN"] = str(llvm)
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 
-cuda = Path(os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda")
+cuda = Path(
+    os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda"
+)
 mlir16 = Path("/usr/lib/llvm-16/bin")
 features = {
     "ptxas": shutil.which("ptxas"),

@@ -103,7 +103,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("arch", help="CHIP[+FEATURE], such as sm_90+ptx80 or gfx942")
     parser.add_argument("-O", dest="level", type=int, default=3)
-    parser.add_argument("--no-link", action="store_true", help="allow undefined symbols")
+    parser.add_argument(
+        "--no-link", action="store_true", help="allow undefined symbols"
+    )
     args = parser.parse_args()
     with tempfile.NamedTemporaryFile() as source:
         Path(source.name).write_bytes(sys.stdin.buffer.read())

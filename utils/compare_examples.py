@@ -35,7 +35,12 @@ def build(source: Path, arch: str, plugin: Path, passes: str) -> str:
             lower_source(source, arch, ir)
             source = ir
         opt = [LLVM_BIN / "opt", "-S", "-o", ir]
-        run(*opt, f"-load-pass-plugin={plugin}", f"-passes={passes}<arch={arch}>", source)
+        run(
+            *opt,
+            f"-load-pass-plugin={plugin}",
+            f"-passes={passes}<arch={arch}>",
+            source,
+        )
         run(*opt, "-O3", ir)
         if "@__gpufix_" in ir.read_text():
             return "no such operation"
@@ -57,13 +62,17 @@ def main() -> None:
     parser.add_argument("plugin", type=Path, help="the path of libgpufix.so")
     plugin = parser.parse_args().plugin.resolve()
 
-    row = "{:<22} {:<12} {:<18} {}".format
+    row = "{:<22} {:<12} {:<33} {}".format
     print(row("example", "chip", "stock LLVM", "with gpufix"))
     for source in sorted(EXAMPLES.iterdir()):
         for line in re.findall(r"Chips: (.*)", source.read_text()):
             for arch in line.split():
                 before = build_stock(source, arch, plugin)
-                print(row(source.name, arch, before, build(source, arch, plugin, "gpufix")))
+                print(
+                    row(
+                        source.name, arch, before, build(source, arch, plugin, "gpufix")
+                    )
+                )
     nvidia = "ptxas" if shutil.which("ptxas") else "llc's PTX (no ptxas was found)"
     print(f"\nA frame is a thread's stack in bytes: from {nvidia} for sm, llc for gfx.")
 

@@ -29,6 +29,9 @@ public:
     FAM.invalidate(F, llvm::PreservedAnalyses::none());
   }
 
+  /// Call before erasing \p F.
+  void forget(llvm::Function &F) { FAM.clear(F, F.getName()); }
+
 private:
   llvm::TargetTransformInfo getTargetInfo(const llvm::Function &F);
 

@@ -35,11 +35,40 @@ static ConstantRange getSizes(const PointerAccess &Access,
     unsigned ArgNo = Call->getArgOperandNo(Access.Operand);
     if (Type *Ty = Call->getParamByValType(ArgNo))
       return exactly(I.getDataLayout().getTypeAllocSize(Ty));
+    LocationSize Most =
+        MemoryLocation::getForArgument(Call, ArgNo, nullptr).Size;
+    if (Most.hasValue() && !Most.isScalable())
+      return exactly(0).unionWith(exactly(Most.getValue()));
   } else if (LocationSize Size = MemoryLocation::get(&I).Size;
              Size.hasValue() && !Size.isScalable()) {
     return exactly(Size.getValue());
   }
   return ConstantRange::getFull(64);
+}
+
+Extent Extent::of(const PointerAccess &Access, Value &Root,
+                  ValueRanges &Ranges) {
+  Instruction &I = Access.instruction();
+  return {&I, Ranges.getOffsets(*Access.Operand->get(), Root, I),
+          getSizes(Access, Ranges), false};
+}
+
+/// The bytes that attributes say are at a call's operand. LLVM may load them.
+static uint64_t getPromisedBytes(const CallBase &Call, unsigned ArgNo) {
+  uint64_t Promised = 0;
+  const Function *Callee = Call.getCalledFunction();
+  for (AttributeSet Attrs :
+       {Call.getParamAttributes(ArgNo),
+        Callee ? Callee->getAttributes().getParamAttrs(ArgNo)
+               : AttributeSet()}) {
+    Promised = std::max({Promised, Attrs.getDereferenceableBytes(),
+                         Attrs.getDereferenceableOrNullBytes()});
+    for (Type *Ty : {Attrs.getByRefType(), Attrs.getStructRetType()})
+      if (Ty)
+        Promised = std::max<uint64_t>(
+            Promised, Call.getDataLayout().getTypeAllocSize(Ty));
+  }
+  return Promised;
 }
 
 namespace {
@@ -55,8 +84,8 @@ public:
   Footprint Result;
 
 private:
-  void measureCallee(const PointerAccess &Access, const ConstantRange &Offsets,
-                     ValueRanges &Ranges, unsigned Depth, bool IsLocal);
+  void measureCallee(const PointerAccess &Access, const Extent &Passed,
+                     ValueRanges &Ranges, bool OnlyEvidence, unsigned Depth);
   void add(const Extent &Run) {
     // An empty range means that the instruction cannot run.
     if (!Run.Offsets.isEmptySet() && !Run.Sizes.isEmptySet())
@@ -79,52 +108,48 @@ void Measurer::measure(Value &Root, const ConstantRange &Shift,
   PointerUses Uses(Root, PointerUses::Scope::Function);
   markIncomplete(Uses.whyEscapes());
   ValueRanges Ranges(AM, Assumed);
-  auto IsLocalAt = [&](Instruction &I) {
-    return IsLocal && (Depth == 0 || I.getParent()->isEntryBlock());
-  };
+  // Another object may come to lie where the end of this one was.
+  if (Uses.findIdentityTest())
+    markIncomplete("its address is compared with another");
 
-  for (Value *Address : Uses.addresses())
+  for (Value *Address : Uses.addresses()) {
     if (auto *GEP = dyn_cast<GetElementPtrInst>(Address))
       add({GEP, Ranges.getOffsets(*GEP, Root, *GEP).add(Shift), exactly(0),
-           IsLocalAt(*GEP)});
+           false});
+    for (Use &U : Address->uses())
+      if (auto *Call = dyn_cast<CallBase>(U.getUser());
+          Call && Call->isArgOperand(&U))
+        if (uint64_t Bytes = getPromisedBytes(*Call, U.getOperandNo()))
+          add({Call, Ranges.getOffsets(*Address, Root, *Call).add(Shift),
+               exactly(Bytes), false});
+  }
 
   for (const PointerAccess &Access : Uses.accesses()) {
-    Instruction &I = Access.instruction();
-    ConstantRange Offsets =
-        Ranges.getOffsets(*Access.Operand->get(), Root, I).add(Shift);
+    Extent Run = Extent::of(Access, Root, Ranges);
+    Run.Offsets = Run.Offsets.add(Shift);
+    Run.IsLocal = IsLocal && (Depth == 0 || Run.I->getParent()->isEntryBlock());
     if (Access.Kind == PointerAccess::Passed)
-      measureCallee(Access, Offsets, Ranges, Depth, IsLocalAt(I));
+      measureCallee(Access, Run, Ranges, Assumed.OnlyEvidence, Depth);
     else
-      add({&I, Offsets, getSizes(Access, Ranges), IsLocalAt(I)});
+      add(Run);
   }
 }
 
-void Measurer::measureCallee(const PointerAccess &Access,
-                             const ConstantRange &Offsets, ValueRanges &Ranges,
-                             unsigned Depth, bool IsLocal) {
+void Measurer::measureCallee(const PointerAccess &Access, const Extent &Passed,
+                             ValueRanges &Ranges, bool OnlyEvidence,
+                             unsigned Depth) {
   auto &Call = cast<CallBase>(Access.instruction());
   Function &Callee = *Call.getCalledFunction();
-  Argument &Arg = *Callee.getArg(Call.getArgOperandNo(Access.Operand));
-  // LLVM may load whatever an attribute says is there.
-  uint64_t Promised = 0;
-  for (AttributeSet Attrs :
-       {Arg.getAttributes(), Call.getParamAttributes(Arg.getArgNo())})
-    Promised = std::max({Promised, Attrs.getDereferenceableBytes(),
-                         Attrs.getDereferenceableOrNullBytes()});
-  if (Type *Ty = Arg.getPointeeInMemoryValueType())
-    Promised = std::max<uint64_t>(Promised,
-                                  Callee.getDataLayout().getTypeAllocSize(Ty));
-  add({&Call, Offsets, exactly(Promised), /*IsLocal=*/false});
-
   if (Depth == MaxDepth || CallsLeft == 0)
     return markIncomplete("its address passes through too many calls");
   --CallsLeft;
-  ValueRanges::Assumptions Arguments;
+  ValueRanges::Assumptions Arguments(OnlyEvidence);
   for (Argument &Other : Callee.args())
     if (Other.getType()->isIntegerTy())
-      Arguments.try_emplace(
+      Arguments.Ranges.try_emplace(
           &Other, Ranges.getRange(*Call.getArgOperand(Other.getArgNo()), Call));
-  measure(Arg, Offsets, Arguments, Depth + 1, IsLocal);
+  measure(*Callee.getArg(Access.Operand->getOperandNo()), Passed.Offsets,
+          Arguments, Depth + 1, Passed.IsLocal);
 }
 
 Footprint Footprint::measure(AllocaInst &Slot, Analyses &AM, unsigned CallDepth,

@@ -3,6 +3,7 @@
 #ifndef GPUFIX_ANALYSIS_FOOTPRINT_H
 #define GPUFIX_ANALYSIS_FOOTPRINT_H
 
+#include "Analysis/PointerUses.h"
 #include "Analysis/ValueRanges.h"
 #include "Support/Diagnostics.h"
 
@@ -16,6 +17,10 @@ struct Extent {
   llvm::ConstantRange Sizes;
   /// It is in the object's own function, or runs whenever a call there does.
   bool IsLocal;
+
+  /// What \p Access touches, measured from \p Root.
+  static Extent of(const PointerAccess &Access, llvm::Value &Root,
+                   ValueRanges &Ranges);
 
   /// Where the run can end, in a width that cannot overflow.
   llvm::ConstantRange ends() const;

@@ -76,9 +76,11 @@ static std::optional<unsigned> getAsmOperandNo(const InlineAsm &Asm,
 /// Every statement that names the operand must be a tensor instruction with the
 /// operand, once, in the tensor map's place.
 static bool readsOnlyAsTensorMap(const InlineAsm &Asm, unsigned OperandNo) {
-  StringRef Text = Asm.getAsmString();
-  if (!Text.contains("tensor"))
+  if (!Asm.getAsmString().contains("tensor"))
     return false;
+  std::string Text;
+  for (StringRef Line : split(Asm.getAsmString(), '\n'))
+    Text += (Line.split("//").first + " ").str();
   std::string Operand = "\\$\\{?" + utostr(OperandNo);
   Regex Mention(Operand + "([^0-9]|$)");
   std::string Map = "\\[[[:space:]]*" + Operand + "\\}?[[:space:]]*";

@@ -4,13 +4,17 @@
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
+#include "Analysis/ValueRanges.h"
 #include "Target/AMDGPU.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -21,12 +25,14 @@ static constexpr unsigned AddressBits = 32;
 
 namespace {
 /// A value, as PerThread[thread] plus a rest that is the same across a wave.
-/// With a rest, only the low AddressBits are kept right.
+
 struct LaneValue {
   enum RestTy : uint8_t { NoRest, NonNegativeRest, AnyRest };
 
   std::vector<APInt> PerThread;
   RestTy Rest = NoRest;
+  /// A sum that may have wrapped was widened: only AddressBits are right.
+  bool IsLowBitsOnly = false;
 };
 
 class LaneEvaluator {
@@ -35,7 +41,7 @@ public:
                 std::optional<WorkgroupShape> Shape, bool IsLenient,
                 Analyses &AM)
       : At(At), WaveSize(WaveSize), Shape(Shape), IsLenient(IsLenient),
-        Threads(Shape ? Shape->threads() : WaveSize),
+        Threads(Shape ? Shape->threads() : WaveSize), AM(AM),
         SE(AM.get<ScalarEvolutionAnalysis>(*At.getFunction())),
         DT(AM.get<DominatorTreeAnalysis>(*At.getFunction())),
         Cycles(AM.get<CycleAnalysis>(*At.getFunction())),
@@ -50,6 +56,7 @@ public:
 private:
   std::optional<LaneValue> evaluate(const SCEV *S);
   std::optional<LaneValue> evaluateLeaf(const SCEVUnknown &Leaf);
+  std::optional<LaneValue> evaluateOperation(Instruction &I);
   std::optional<LaneValue> combine(const SCEV *S, LaneValue LHS,
                                    const LaneValue &RHS);
   std::optional<LaneValue> convert(const SCEV *S, LaneValue V);
@@ -80,6 +87,7 @@ private:
   bool IsLenient;
   unsigned Threads;
   unsigned StepsLeft = MaxSteps;
+  Analyses &AM;
   ScalarEvolution &SE;
   DominatorTree &DT;
   CycleInfo &Cycles;
@@ -96,7 +104,7 @@ bool LaneEvaluator::hasStride(const LaneValue &V, unsigned Stride) const {
 }
 
 bool LaneEvaluator::isUniform(const LaneValue &V) const {
-  return all_of(seq(Threads), [&](unsigned Thread) {
+  return !V.IsLowBitsOnly && all_of(seq(Threads), [&](unsigned Thread) {
     return V.PerThread[Thread] == V.PerThread[Thread - (Thread % WaveSize)];
   });
 }
@@ -122,6 +130,8 @@ bool LaneEvaluator::isUniformLeaf(Value &V) {
     auto *Load = dyn_cast<LoadInst>(&V);
     if (Load && isa<AllocaInst>(getObject(*Load->getPointerOperand())))
       return true;
+    if (isa<CallBase>(V) && !isa<IntrinsicInst>(V))
+      return true;
     if (isa<Argument>(V) && At.getFunction()->isDiscardableIfUnused())
       return true;
   }
@@ -137,7 +147,7 @@ std::optional<LaneValue> LaneEvaluator::evaluateLeaf(const SCEVUnknown &Leaf) {
   Value &V = *Leaf.getValue();
   if (amdgpu::isLaneId(V, WaveSize))
     return tabulate([&](unsigned T) { return APInt(32, T % WaveSize); });
-  if (std::optional<unsigned> Dim = amdgpu::getThreadIdDim(V); Dim && Shape)
+  if (std::optional<unsigned> Dim = getThreadIdDim(V); Dim && Shape)
     return tabulate([&](unsigned Thread) {
       for (unsigned Inner = 0; Inner != *Dim; ++Inner)
         Thread /= Shape->Size[Inner];
@@ -151,9 +161,45 @@ std::optional<LaneValue> LaneEvaluator::evaluateLeaf(const SCEVUnknown &Leaf) {
     std::optional<LaneValue> Inner = evaluate(*Origin);
     return Inner ? convert(&Leaf, *Inner) : std::nullopt;
   }
-  if (isUniformLeaf(V))
-    return restOnly(&Leaf);
-  return std::nullopt;
+  if (!isUniformLeaf(V))
+    return isa<BinaryOperator, ICmpInst, SelectInst>(V)
+               ? evaluateOperation(cast<Instruction>(V))
+               : std::nullopt;
+  LaneValue Result = restOnly(&Leaf);
+  if (V.getType()->isIntegerTy() &&
+      ValueRanges(AM).getRange(V, At).isAllNonNegative())
+    Result.Rest = LaneValue::NonNegativeRest;
+  return Result;
+}
+
+/// An operation that ScalarEvolution does not model.
+std::optional<LaneValue> LaneEvaluator::evaluateOperation(Instruction &I) {
+  SmallVector<LaneValue, 3> Operands;
+  for (Value *Operand : I.operands()) {
+    std::optional<LaneValue> Known = evaluate(*Operand);
+    if (!Known)
+      return std::nullopt;
+    Operands.push_back(std::move(*Known));
+  }
+  if (any_of(Operands, [](auto &V) { return V.Rest != LaneValue::NoRest; })) {
+    if (all_of(Operands, [&](auto &V) { return isUniform(V); }))
+      return restOnly(SE.getSCEV(&I));
+    return std::nullopt;
+  }
+
+  LaneValue Result;
+  for (unsigned Thread : seq(Threads)) {
+    auto Values =
+        map_to_vector(Operands, [&](const LaneValue &V) -> Constant * {
+          return ConstantInt::get(I.getContext(), V.PerThread[Thread]);
+        });
+    auto *Entry = dyn_cast_or_null<ConstantInt>(
+        ConstantFoldInstOperands(&I, Values, I.getDataLayout()));
+    if (!Entry)
+      return std::nullopt;
+    Result.PerThread.push_back(Entry->getValue());
+  }
+  return Result;
 }
 
 /// Gives \p V the width of \p S.
@@ -165,6 +211,10 @@ std::optional<LaneValue> LaneEvaluator::convert(const SCEV *S, LaneValue V) {
       return restOnly(S);
     return std::nullopt;
   }
+  V.IsLowBitsOnly =
+      To > AddressBits &&
+      (V.IsLowBitsOnly ||
+       (To > From && V.Rest != LaneValue::NoRest && !isUniform(V)));
   for (APInt &Entry : V.PerThread)
     Entry = isa<SCEVSignExtendExpr>(S) ? Entry.sext(To) : Entry.zextOrTrunc(To);
   return V;
@@ -215,6 +265,7 @@ std::optional<LaneValue> LaneEvaluator::combine(const SCEV *S, LaneValue LHS,
     Left = *Entry;
   }
   LHS.Rest = Rest;
+  LHS.IsLowBitsOnly |= RHS.IsLowBitsOnly;
   return LHS;
 }
 

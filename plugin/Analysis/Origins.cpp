@@ -134,7 +134,7 @@ std::pair<Value *, int64_t> gpufix::splitOffset(Value &Pointer,
   return {Base, Total.getSExtValue()};
 }
 
-SmallVector<Value *, 2> gpufix::getObjects(Value &Pointer) {
+SmallVector<Value *, 2> gpufix::getObjects(Value &Pointer, const Value *Stop) {
   SmallVector<Value *, 2> Objects;
   SmallPtrSet<Value *, 8> Seen;
   SmallVector<Value *, 8> Worklist = {&Pointer};
@@ -142,7 +142,9 @@ SmallVector<Value *, 2> gpufix::getObjects(Value &Pointer) {
     Value *Object = &getObject(*Worklist.pop_back_val());
     if (isa<UndefValue>(Object) || !Seen.insert(Object).second)
       continue;
-    if (auto *Phi = dyn_cast<PHINode>(Object))
+    if (Object == Stop)
+      Objects.push_back(Object);
+    else if (auto *Phi = dyn_cast<PHINode>(Object))
       append_range(Worklist, Phi->incoming_values());
     else if (auto *Select = dyn_cast<SelectInst>(Object))
       Worklist.append({Select->getTrueValue(), Select->getFalseValue()});

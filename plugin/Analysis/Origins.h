@@ -49,8 +49,10 @@ std::pair<llvm::Value *, int64_t>
 splitOffset(llvm::Value &Pointer, const llvm::DataLayout &DL,
             const llvm::DominatorTree *DT = nullptr);
 
-/// All that \p Pointer may be an offset from, through phis and selects.
-llvm::SmallVector<llvm::Value *, 2> getObjects(llvm::Value &Pointer);
+/// All that \p Pointer may be an offset from, through phis and selects other
+/// than \p Stop.
+llvm::SmallVector<llvm::Value *, 2>
+getObjects(llvm::Value &Pointer, const llvm::Value *Stop = nullptr);
 
 /// `ptrtoint (getelementptr Element, ptr null, Count)`: the size of an array.
 struct SizeOf {

@@ -2,6 +2,7 @@
 
 #include "Analysis/PointerUses.h"
 #include "Analysis/ControlFlow.h"
+#include "Analysis/Kernels.h"
 #include "Analysis/KnownCalls.h"
 #include "Analysis/Origins.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,9 +180,14 @@ void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
       visitSpill(Mem->getRawDestUse(), {C.V, C.Depth - 1, false});
     return;
   }
-  // Deeper than this, the address is itself an argument of the kernel.
-  if (isLaunchOperand(U))
-    return C.Depth <= 1 ? visitAccess(U, C, PointerAccess::Read) : escape(U);
+  if (isLaunchOperand(U)) {
+    // Deeper than this, the address is itself an argument of the kernel.
+    if (C.Depth > 1)
+      return escape(U);
+    if (C.Depth == 1)
+      Reloads.push_back(&U);
+    return Accesses.push_back({&U, PointerAccess::Read, C.Depth == 0});
+  }
   if (C.Depth == 0 && isTensorMapOperand(U))
     return visitAccess(U, C, PointerAccess::TensorMap);
 
@@ -202,8 +208,11 @@ void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
     return followThrough(Call, C);
   if (!Call.doesNotCapture(ArgNo))
     return escape(U);
-  bool OnlyReads = Call.onlyReadsMemory() || Call.onlyReadsMemory(ArgNo);
-  visitAccess(U, C, OnlyReads ? PointerAccess::Read : PointerAccess::MayWrite);
+  if (Call.onlyReadsMemory() || Call.onlyReadsMemory(ArgNo))
+    return visitAccess(U, C, PointerAccess::Read);
+  bool IsStore = isa<IntrinsicInst>(Call) &&
+                 (Call.onlyWritesMemory() || Call.onlyWritesMemory(ArgNo));
+  visitAccess(U, C, IsStore ? PointerAccess::Write : PointerAccess::MayWrite);
 }
 
 void PointerUses::enterCallee(CallBase &Call, Argument &Arg, Carrier C) {
@@ -233,7 +242,11 @@ bool PointerUses::isOnlyRoot(Value &V) const {
   SmallPtrSet<Value *, 8> Visited;
   SmallVector<Value *, 8> Pending = {&V};
   while (!Pending.empty()) {
-    for (Value *Object : getObjects(*Pending.pop_back_val())) {
+    SmallVector<Value *, 2> Objects =
+        getObjects(*Pending.pop_back_val(), &Root);
+    if (Objects.empty())
+      return false;
+    for (Value *Object : Objects) {
       if (Object == &Root || !Visited.insert(Object).second)
         continue;
       auto *Arg = dyn_cast<Argument>(Object);
@@ -286,10 +299,22 @@ Refusal PointerUses::whyWritten(
   return whyEscapes();
 }
 
-Instruction *PointerUses::findDirectWrite() const {
+const PointerAccess *PointerUses::findWrite() const {
+  const PointerAccess *Found = nullptr;
   for (const PointerAccess &Access : Accesses)
-    if (Access.Kind == PointerAccess::Write && Access.IsDirect)
-      return &Access.instruction();
+    if (Access.Kind == PointerAccess::Write && (!Found || Access.IsDirect))
+      Found = &Access;
+  return Found;
+}
+
+Instruction *PointerUses::findSureWrite() const {
+  for (const PointerAccess &Access : Accesses) {
+    Instruction &I = Access.instruction();
+    if (Access.Kind == PointerAccess::Write &&
+        isOnlyRoot(*Access.Operand->get()) &&
+        (I.getParent()->isEntryBlock() || isKernel(*I.getFunction())))
+      return &I;
+  }
   return nullptr;
 }
 

@@ -51,7 +51,7 @@ public:
   /// Past this many uses the address counts as escaped.
   static constexpr unsigned MaxUses = 20000;
 
-  /// \p Root is an alloca or an argument.
+  /// \p Root is an instruction or an argument.
   explicit PointerUses(llvm::Value &Root, Scope Reach = Scope::Callees);
 
   llvm::ArrayRef<PointerAccess> accesses() const { return Accesses; }
@@ -71,8 +71,10 @@ public:
   /// Why the object may be written, by anything but \p Ignored.
   Refusal whyWritten(
       llvm::function_ref<bool(const PointerAccess &)> Ignored = nullptr) const;
-  /// An instruction that writes through the address, if there surely is one.
-  llvm::Instruction *findDirectWrite() const;
+  /// A store or the like that the address may reach; a direct one, if any is.
+  const PointerAccess *findWrite() const;
+  /// A write to this object and no other, under no callee's condition.
+  llvm::Instruction *findSureWrite() const;
   /// A comparison that could tell the object from another with the same bytes.
   llvm::Instruction *findIdentityTest() const;
   bool isUsedAsTensorMap() const;

@@ -6,11 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/ValueRanges.h"
+#include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -25,6 +27,15 @@ bool ValueRanges::takeStep() {
     return false;
   --StepsLeft;
   return true;
+}
+
+bool ValueRanges::restsOnHardwareLimit(const SCEV *S) const {
+  return Assumed.OnlyEvidence && SCEVExprContains(S, [](const SCEV *Part) {
+           const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+           auto *Read =
+               Leaf ? dyn_cast<IntrinsicInst>(Leaf->getValue()) : nullptr;
+           return Read && getVendorOfIntrinsic(*Read->getCalledFunction());
+         });
 }
 
 ConstantRange ValueRanges::getRange(Value &V, Instruction &At) {
@@ -42,10 +53,13 @@ ConstantRange ValueRanges::rangeOf(Value &V, Instruction &At) {
   if (auto *Int = dyn_cast<ConstantInt>(&V))
     return Int->getValue();
   Function &F = *At.getFunction();
-  return rangeOf(AM.get<ScalarEvolutionAnalysis>(F).getSCEV(&V), At)
-      .intersectWith(AM.get<LazyValueAnalysis>(F).getConstantRange(
-                         &V, &At, /*UndefAllowed=*/false),
-                     ConstantRange::Signed);
+  const SCEV *S = AM.get<ScalarEvolutionAnalysis>(F).getSCEV(&V);
+  if (restsOnHardwareLimit(S))
+    return rangeOf(S, At);
+  return rangeOf(S, At).intersectWith(
+      AM.get<LazyValueAnalysis>(F).getConstantRange(&V, &At,
+                                                    /*UndefAllowed=*/false),
+      ConstantRange::Signed);
 }
 
 ConstantRange ValueRanges::rangeOf(const SCEV *S, Instruction &At) {
@@ -53,6 +67,8 @@ ConstantRange ValueRanges::rangeOf(const SCEV *S, Instruction &At) {
       AM.get<ScalarEvolutionAnalysis>(*At.getFunction()).getSignedRange(S);
   if (Own.isSingleElement() || !S->getType()->isIntegerTy() || !takeStep())
     return Own;
+  if (restsOnHardwareLimit(S))
+    return rangeOfParts(S, At);
   return Own.intersectWith(rangeOfParts(S, At), ConstantRange::Signed);
 }
 
@@ -60,8 +76,13 @@ ConstantRange ValueRanges::rangeOfLeaf(Value &V, Instruction &At) {
   Function &F = *At.getFunction();
   ConstantRange Range = AM.get<LazyValueAnalysis>(F).getConstantRange(
       &V, &At, /*UndefAllowed=*/false);
-  if (auto Found = Assumed.find(&V); Found != Assumed.end())
+  if (auto Found = Assumed.Ranges.find(&V); Found != Assumed.Ranges.end())
     return Range.intersectWith(Found->second, ConstantRange::Signed);
+  if (std::optional<unsigned> Dim = getThreadIdDim(V))
+    if (std::optional<WorkgroupShape> Shape = getWorkgroupShape(F))
+      return Range.intersectWith({APInt(32, 0), APInt(32, Shape->Size[*Dim])});
+  if (restsOnHardwareLimit(AM.get<ScalarEvolutionAnalysis>(F).getUnknown(&V)))
+    return ConstantRange::getFull(Range.getBitWidth());
   Value &Origin = lookThrough(V, &AM.get<DominatorTreeAnalysis>(F));
   if (&Origin == &V)
     return Range;
@@ -134,7 +155,10 @@ ConstantRange ValueRanges::tripsOf(const SCEVAddRecExpr &Counter,
         SE.getExitCount(L, Exit, ScalarEvolution::SymbolicMaximum);
     if (isa<SCEVCouldNotCompute>(Count))
       continue;
-    APInt Last = rangeOf(Count, At).getUnsignedMax();
+    ConstantRange Counts = rangeOf(Count, At);
+    APInt Last = Assumed.OnlyEvidence && SE.containsAddRecurrence(Count)
+                     ? Counts.getUnsignedMin()
+                     : Counts.getUnsignedMax();
     if (Last.getActiveBits() >= Bits)
       continue;
     // The trip that leaves through Exit does not get to what Exit guards.

@@ -22,8 +22,17 @@ namespace gpufix {
 
 class ValueRanges {
 public:
-  /// Ranges to assume, such as those of the arguments at one call.
-  using Assumptions = llvm::SmallDenseMap<llvm::Value *, llvm::ConstantRange>;
+  struct Assumptions {
+    /// Ranges to assume, such as those of the arguments at one call.
+    llvm::SmallDenseMap<llvm::Value *, llvm::ConstantRange> Ranges;
+    /// Look for values that the code shows it reaches, instead of for a proof:
+    /// the hardware's limit on an id says nothing, and an inner loop whose
+    /// length varies counts at its shortest.
+    bool OnlyEvidence;
+
+    explicit Assumptions(bool OnlyEvidence = false)
+        : OnlyEvidence(OnlyEvidence) {}
+  };
 
   explicit ValueRanges(Analyses &AM, Assumptions Assumed = Assumptions())
       : AM(AM), Assumed(std::move(Assumed)) {}
@@ -45,6 +54,7 @@ private:
   llvm::ConstantRange rangeOfLeaf(llvm::Value &V, llvm::Instruction &At);
   llvm::ConstantRange tripsOf(const llvm::SCEVAddRecExpr &Counter,
                               llvm::Instruction &At);
+  bool restsOnHardwareLimit(const llvm::SCEV *S) const;
   bool takeStep();
 
   Analyses &AM;

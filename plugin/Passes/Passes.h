@@ -26,7 +26,8 @@ bool assignTarget(llvm::Module &M, const PassContext &Ctx);
 bool lowerInterface(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-alloca
-bool repairSlots(llvm::Module &M, const PassContext &Ctx);
+bool repairSlotCounts(llvm::Module &M, const PassContext &Ctx);
+bool placeSlots(llvm::Module &M, const PassContext &Ctx);
 bool makeDeviceSlotsStatic(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-descriptor-size
@@ -37,6 +38,7 @@ bool legalizeKernelArgs(llvm::Module &M, const PassContext &Ctx);
 bool removeParameterCopies(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-global-to-lds
+bool prepareCopies(llvm::Module &M, const PassContext &Ctx);
 bool inlineCopyHelpers(llvm::Module &M, const PassContext &Ctx);
 bool lowerCopies(llvm::Module &M, const PassContext &Ctx);
 

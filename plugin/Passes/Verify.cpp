@@ -34,20 +34,29 @@ static void checkGridConstant(Argument &Arg) {
   if (StringRef Text = getGridConstant(Arg).getValueAsString(); !Text.empty())
     reportError(F, Subject + " with the value \"" + Text +
                        "\"; the attribute takes none");
-  if (F.isDeclaration() || !Arg.getType()->isPointerTy())
-    return;
-  if (Instruction *Write = PointerUses(Arg).findDirectWrite())
-    reportError(*Write, describe(*Write) + " writes to " + describe(Arg) +
-                            " of " + describe(F) +
-                            ", which is a grid_constant; write to "
-                            "a copy, or remove the attribute");
 }
 
-static void checkSharedParameter(Argument &Arg) {
-  if (Instruction *Write = PointerUses(Arg).findDirectWrite())
-    reportError(*Write, describe(*Write) + " writes to " + describe(Arg) +
-                            " of " + describe(*Arg.getParent()) +
-                            ", which is byref and constant; write to a copy");
+/// Before optimization, a write on a path that is never taken for this
+/// parameter looks like any other; so only \p IsFinal reports unsure ones.
+static void checkNotWritten(Argument &Arg, bool IsFinal) {
+  Function &F = *Arg.getParent();
+  bool IsShared = isKernel(F) && Arg.hasByRefAttr() &&
+                  GPUTarget::get(F)->parameterForm().Kind == Attribute::ByRef;
+  if (F.isDeclaration() || !Arg.getType()->isPointerTy() ||
+      (!IsShared && !isGridConstant(Arg)))
+    return;
+  std::string Subject =
+      describe(Arg) + " of " + describe(F) +
+      (isGridConstant(Arg) ? ", which is a grid_constant; write to a copy, or "
+                             "remove the attribute"
+                           : ", which is byref and constant; write to a copy");
+  PointerUses Uses(Arg);
+  Instruction *Sure = Uses.findSureWrite();
+  const PointerAccess *Possible = IsFinal ? Uses.findWrite() : nullptr;
+  if (!Sure && Possible && Possible->IsDirect)
+    Sure = &Possible->instruction();
+  if (Sure)
+    reportError(*Sure, describe(*Sure) + " writes to " + Subject);
 }
 
 static void checkParameters(Function &Kernel) {
@@ -59,9 +68,11 @@ static void checkParameters(Function &Kernel) {
     if (Ty->isSized())
       Bytes = alignTo(Bytes, Target->getParameterAlign(Arg)) +
               Kernel.getDataLayout().getTypeAllocSize(Ty).getKnownMinValue();
-    if (IsByValue && Arg.hasByRefAttr() && !isGridConstant(Arg) &&
-        !Kernel.isDeclaration())
-      checkSharedParameter(Arg);
+    if (Arg.getType()->isEmptyTy() &&
+        getVendor(*Kernel.getParent()) == Vendor::NVIDIA)
+      reportError(Kernel,
+                  describe(Arg) +
+                      " has no bytes, which PTX cannot declare; remove it");
   }
   if (Error Limit = Target->checkParameterBytes(Bytes))
     reportError(Kernel, "the kernel's parameters take " + Twine(Bytes) +
@@ -122,9 +133,11 @@ bool gpufix::verifyInput(Module &M, const PassContext &) {
         reportError(*Call, describe(F) + " does not exist on " +
                                M.getTargetTriple().str() +
                                "; use a gpufix marker, or that vendor's chip");
-    for (Argument &Arg : F.args())
+    for (Argument &Arg : F.args()) {
       if (isGridConstant(Arg))
         checkGridConstant(Arg);
+      checkNotWritten(Arg, /*IsFinal=*/false);
+    }
     if (isKernel(F))
       checkParameters(F);
     for (Instruction &I : instructions(F))
@@ -161,6 +174,21 @@ static void checkTensorMap(Argument &Arg, const PointerUses &Uses,
                       "; declare it grid_constant");
 }
 
+static void checkSlots(Function &F) {
+  for (Instruction &I : F.getEntryBlock()) {
+    auto *Slot = dyn_cast<AllocaInst>(&I);
+    std::optional<TypeSize> Bytes =
+        Slot ? Slot->getAllocationSize(F.getDataLayout()) : std::nullopt;
+    if (Bytes && Bytes->getKnownMinValue() >= TensorMapBytes &&
+        PointerUses(*Slot).isUsedAsTensorMap())
+      reportWarning(
+          I, describe(I) +
+                 " holds a tensor map, which does not work from the stack; "
+                 "pass the address of the kernel's parameter instead of "
+                 "copying it");
+  }
+}
+
 static void checkCopies(Function &Kernel) {
   std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
   for (Argument &Arg : Kernel.args()) {
@@ -188,8 +216,13 @@ bool gpufix::verifyOutput(Module &M, const PassContext &) {
         reportError(*Call, describe(*Call) + " is left over; run " +
                                getPassName(Info->LoweredBy) +
                                ", and do not disable it");
-    if (getVendor(M) && isKernel(F) && !F.isDeclaration())
+    if (!getVendor(M) || F.isDeclaration())
+      continue;
+    for (Argument &Arg : F.args())
+      checkNotWritten(Arg, /*IsFinal=*/true);
+    if (isKernel(F))
       checkCopies(F);
+    checkSlots(F);
   }
   return false;
 }

@@ -202,12 +202,11 @@ std::unique_ptr<GPUTarget> amdgpu::createTarget(const Function &F) {
   return std::make_unique<AMDGPUTarget>(F);
 }
 
-Value *amdgpu::emitLaneId(IRBuilderBase &B, unsigned WaveSize) {
+Value *amdgpu::emitLaneId(IRBuilderBase &B) {
   Value *AllLanes = B.getInt32(~0U);
   Value *Low =
       B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_lo, {AllLanes, B.getInt32(0)});
-  if (WaveSize == 32)
-    return Low;
+
   return B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {AllLanes, Low});
 }
 
@@ -216,14 +215,6 @@ bool amdgpu::isLaneId(Value &V, unsigned WaveSize) {
   auto Low = m_Intrinsic<Intrinsic::amdgcn_mbcnt_lo>(m_AllOnes(), m_Zero());
   return match(&V, m_Intrinsic<Intrinsic::amdgcn_mbcnt_hi>(m_AllOnes(), Low)) ||
          (WaveSize == 32 && match(&V, Low));
-}
-
-std::optional<unsigned> amdgpu::getThreadIdDim(const Value &V) {
-  if (const auto *Read = dyn_cast<IntrinsicInst>(&V))
-    for (auto [Dim, ID] : enumerate(ThreadIds))
-      if (Read->getIntrinsicID() == ID)
-        return Dim;
-  return std::nullopt;
 }
 
 Value *amdgpu::emitFirstLane(IRBuilderBase &B, Value *V) {

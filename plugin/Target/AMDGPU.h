@@ -14,11 +14,9 @@ namespace gpufix::amdgpu {
 
 std::unique_ptr<GPUTarget> createTarget(const llvm::Function &F);
 
-/// The thread's position in its wave. A \p WaveSize of 0 means either size.
-llvm::Value *emitLaneId(llvm::IRBuilderBase &B, unsigned WaveSize);
+/// The thread's position in its wave, whatever the wave's size.
+llvm::Value *emitLaneId(llvm::IRBuilderBase &B);
 bool isLaneId(llvm::Value &V, unsigned WaveSize);
-/// The dimension whose thread id \p V reads, if it reads one.
-std::optional<unsigned> getThreadIdDim(const llvm::Value &V);
 
 /// The first active lane's \p V. The function becomes convergent.
 llvm::Value *emitFirstLane(llvm::IRBuilderBase &B, llvm::Value *V);

@@ -29,7 +29,7 @@ static constexpr CopyUnit
     Gfx942Loads {CopyUnit::PerWave,   UpToAWord,             -4096, 4095},
     Gfx950Loads {CopyUnit::PerWave,   UpToFourWords,         -4096, 4095},
     Gfx10Loads  {CopyUnit::PerWave,   UpToAWord,             -2048, 2047, true},
-    Gfx1250Loads{CopyUnit::PerThread, widths({1, 4, 8, 16}), 0, (1 << 23) - 1};
+    Gfx1250Loads{CopyUnit::PerThread, widths({1, 4, 8, 16}), 0,  8388607, true};
 
 static constexpr Chip Chips[] = {
     // name             copies        wave PTX grid_constant

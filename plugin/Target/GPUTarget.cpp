@@ -4,6 +4,7 @@
 #include "Target/AMDGPU.h"
 #include "Target/NVPTX.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
@@ -72,6 +73,16 @@ std::optional<Vendor> gpufix::getVendorOfIntrinsic(const Function &F) {
     return Vendor::NVIDIA;
   if (F.getName().starts_with("llvm.amdgcn."))
     return Vendor::AMD;
+  return std::nullopt;
+}
+
+std::optional<unsigned> gpufix::getThreadIdDim(const Value &V) {
+  const auto *Read = dyn_cast<IntrinsicInst>(&V);
+  StringRef Name = Read ? Read->getCalledFunction()->getName() : "";
+  if (Name.consume_front("llvm.amdgcn.workitem.id.") ||
+      Name.consume_front("llvm.nvvm.read.ptx.sreg.tid."))
+    if (size_t Dim = StringRef("xyz").find(Name); Dim != StringRef::npos)
+      return Dim;
   return std::nullopt;
 }
 

@@ -124,6 +124,9 @@ std::optional<Vendor> getVendor(const llvm::Module &M);
 std::optional<Vendor> getVendorOfIntrinsic(const llvm::Function &F);
 llvm::Triple getDefaultTriple(Vendor V);
 
+/// The dimension whose thread id \p V reads, if it reads one.
+std::optional<unsigned> getThreadIdDim(const llvm::Value &V);
+
 /// A TargetMachine of our own: the host tool has none if the module came to it
 /// without a triple.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>

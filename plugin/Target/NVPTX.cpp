@@ -10,6 +10,8 @@ using namespace gpufix;
 
 static constexpr unsigned GridConstantPTX = 77;
 static constexpr unsigned LargeParametersPTX = 81;
+/// The most that a type by itself aligns a parameter.
+static constexpr unsigned MaxTypeAlignment = 128;
 static constexpr uint64_t SmallParameterLimit = 4352;
 static constexpr uint64_t LargeParameterLimit = 32764;
 
@@ -48,7 +50,8 @@ public:
   Align getParameterAlign(const Argument &Arg) const override {
     const DataLayout &DL = Arg.getParent()->getDataLayout();
     Type *Ty = Arg.hasByValAttr() ? Arg.getParamByValType() : Arg.getType();
-    Align Placed = Arg.getParamStackAlign().value_or(DL.getABITypeAlign(Ty));
+    Align Placed = Arg.getParamStackAlign().value_or(
+        std::min(DL.getABITypeAlign(Ty), Align(MaxTypeAlignment)));
     if (Arg.hasByValAttr())
       return std::max(Placed, Arg.getParamAlign().valueOrOne());
     return Placed;

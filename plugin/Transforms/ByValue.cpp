@@ -49,11 +49,10 @@ static bool canUseInPlace(Argument &Old, Argument &New,
   // The back end makes whatever copy a byval needs.
   if (New.hasByValAttr())
     return true;
-  // gpufix-verify reports a write that breaks this promise.
+  // Where this promise is surely broken, gpufix-verify reports that.
   if (isGridConstant(Old))
-    return true;
-  // Other threads may be given the address of a byref, but not of a copy.
-  return Old.hasByRefAttr() ? !Uses.findDirectWrite() : !Uses.whyWritten();
+    return !Uses.findWrite() || Uses.findSureWrite();
+  return !Uses.whyWritten();
 }
 
 static void rebind(Argument &Old, Argument &New, HelperClones &Clones) {
@@ -64,7 +63,7 @@ static void rebind(Argument &Old, Argument &New, HelperClones &Clones) {
   unsigned OldSpace = Old.getType()->getPointerAddressSpace();
   unsigned NewSpace = New.getType()->getPointerAddressSpace();
   bool InPlace = canUseInPlace(Old, New, Uses);
-  if (!New.hasByValAttr() && !Uses.findDirectWrite())
+  if (!New.hasByValAttr() && !Uses.findSureWrite())
     removeGridConstant(New);
 
   Refusal Tied = whyNotRelocatable(Uses, NewSpace);
@@ -73,10 +72,8 @@ static void rebind(Argument &Old, Argument &New, HelperClones &Clones) {
       pinCallees(Uses.calls());
     return relocate(Old, New, Top, Clones);
   }
-  // AMDGPU's constant memory is global memory too.
-  if (InPlace && NewSpace == ConstantSpace &&
-      (OldSpace == GlobalSpace || Old.hasByRefAttr()) &&
-      OldSpace <= GlobalSpace)
+  // AMDGPU's constant memory is global memory too, and a stack is not.
+  if (NewSpace == ConstantSpace && OldSpace == GlobalSpace && !Uses.findWrite())
     return Old.replaceAllUsesWith(B.CreateAddrSpaceCast(&New, Old.getType()));
 
   Type *Ty = getByValueType(New);

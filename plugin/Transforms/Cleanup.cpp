@@ -3,9 +3,11 @@
 #include "Transforms/Cleanup.h"
 #include "Analysis/ControlFlow.h"
 #include "Target/GPUTarget.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -26,6 +28,31 @@ void gpufix::gatherStaticSlots(Function &F) {
   for (Instruction &I : make_early_inc_range(make_range(Top, Entry.end())))
     if (IsStatic(I))
       I.moveBefore(Top);
+}
+
+void gpufix::promoteSlots(Function &F) {
+  SmallVector<AllocaInst *, 16> Slots;
+  for (Instruction &I : F.getEntryBlock()) {
+    auto *Slot = dyn_cast<AllocaInst>(&I);
+    if (!Slot)
+      continue;
+    // On AMDGPU a slot is used through a cast to the generic space.
+    for (User *Cast : make_early_inc_range(Slot->users())) {
+      if (!isa<AddrSpaceCastInst>(Cast))
+        continue;
+      for (Use &U : make_early_inc_range(Cast->uses()))
+        if (getLoadStorePointerOperand(U.getUser()) == Cast &&
+            U.getOperandNo() == U.getUser()->getNumOperands() - 1)
+          U.set(Slot);
+      if (Cast->use_empty())
+        cast<Instruction>(Cast)->eraseFromParent();
+    }
+  }
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && isAllocaPromotable(Slot))
+      Slots.push_back(Slot);
+  DominatorTree DT(F);
+  PromoteMemToReg(Slots, DT);
 }
 
 void gpufix::emitWhile(IRBuilderBase &B, const Twine &Name,

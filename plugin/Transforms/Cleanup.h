@@ -16,6 +16,9 @@ llvm::AllocaInst *createSlot(llvm::Function &F, llvm::Type *Ty, llvm::Align A,
 /// splitting blocks: a slot that ends up in another block is no longer static.
 void gatherStaticSlots(llvm::Function &F);
 
+/// Turns the slots that hold plain variables into registers.
+void promoteSlots(llvm::Function &F);
+
 /// Emits `while (Condition()) Body()` at \p B's position, and leaves \p B after
 /// it. Condition runs in an empty block, so it may start with a phi.
 void emitWhile(llvm::IRBuilderBase &B, const llvm::Twine &Name,

@@ -20,7 +20,12 @@ static bool canRetypeUser(const Use &U, const PointerUses &Uses) {
   case Instruction::Select:
     return I.getType()->isPointerTy() && Uses.isOnlyRoot(I);
   case Instruction::ICmp:
-    return all_of(I.operands(), [&](Value *V) { return Uses.isOnlyRoot(*V); });
+    // Null is a valid address on the stack, but nowhere else.
+    return all_of(I.operands(), [&](Value *V) {
+      return Uses.isOnlyRoot(*V) ||
+             (isa<ConstantPointerNull>(V) &&
+              V->getType()->getPointerAddressSpace() != PrivateSpace);
+    });
   case Instruction::PtrToInt:
     // Only distances are the same in both spaces, and those are not followed.
     return all_of(I.users(), [&](User *Next) {
@@ -95,8 +100,9 @@ void Retyper::mend(Instruction &I, Type *Ty,
                    SmallVectorImpl<Value *> &Worklist) {
   if (isa<PHINode, SelectInst, ICmpInst>(I))
     for (Use &Operand : I.operands())
-      if (isa<UndefValue>(Operand) && Operand->getType()->isPointerTy())
-        Operand.set(UndefValue::get(Ty));
+      if (isa<UndefValue, ConstantPointerNull>(Operand) &&
+          Operand->getType()->isPointerTy())
+        Operand.set(Constant::getNullValue(Ty));
 
   if (isa<GetElementPtrInst, PHINode, SelectInst>(I)) {
     if (I.getType() != Ty) {
@@ -161,4 +167,52 @@ void gpufix::relocate(Value &Old, Value &New, BasicBlock::iterator Before,
     Pointers.replace(Old, New);
     Pointers.redirectCalls();
   }
+}
+
+static bool widenMerge(Instruction &Merge, HelperClones &Clones) {
+  if (whyNotRelocatable(PointerUses(Merge), GenericSpace))
+    return false;
+  auto *Generic = PointerType::getUnqual(Merge.getContext());
+  Instruction *Wide = Merge.clone();
+  Wide->mutateType(Generic);
+  Wide->insertBefore(Merge.getIterator());
+  Wide->takeName(&Merge);
+  // A phi may name a block twice, and must then give it one value.
+  SmallDenseMap<std::pair<Value *, Instruction *>, Value *> Casts;
+  for (Use &Operand : Wide->operands()) {
+    if (Operand->getType() != Merge.getType())
+      continue;
+    auto *Phi = dyn_cast<PHINode>(Wide);
+    Instruction *Before =
+        Phi ? Phi->getIncomingBlock(Operand)->getTerminator() : Wide;
+    Value *&Cast = Casts[{Operand, Before}];
+    if (!Cast)
+      Cast = IRBuilder<>(Before).CreateAddrSpaceCast(Operand, Generic);
+    Operand.set(Cast);
+  }
+  Merge.dropAllReferences();
+  relocate(Merge, *Wide, Merge.getIterator(), Clones);
+  Merge.eraseFromParent();
+  return true;
+}
+
+bool gpufix::loosenOneTie(const PointerUses &Uses, HelperClones &Clones) {
+  for (Value *Address : Uses.addresses()) {
+    auto *I = dyn_cast<Instruction>(Address);
+    if (!I || !I->getType()->isPointerTy() ||
+        I->getType()->getPointerAddressSpace() != PrivateSpace)
+      continue;
+    if (isa<PHINode, SelectInst>(I) && !Uses.isOnlyRoot(*I) &&
+        widenMerge(*I, Clones))
+      return true;
+    auto *Inner = isa<AddrSpaceCastInst>(I)
+                      ? dyn_cast<AddrSpaceCastInst>(I->getOperand(0))
+                      : nullptr;
+    if (Inner && Inner->getSrcTy() == I->getType()) {
+      I->replaceAllUsesWith(Inner->getPointerOperand());
+      I->eraseFromParent();
+      return true;
+    }
+  }
+  return false;
 }

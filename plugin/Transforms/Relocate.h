@@ -17,6 +17,11 @@ namespace gpufix {
 /// Why the users in \p Uses cannot work on memory in address space \p Space.
 Refusal whyNotRelocatable(const PointerUses &Uses, unsigned Space);
 
+/// Removes one needless tie to the private address space: a cast there and
+/// back, or a choice between two slots, which can be made on generic pointers.
+/// Returns whether it found one, which outdates \p Uses.
+bool loosenOneTie(const PointerUses &Uses, HelperClones &Clones);
+
 /// Replaces \p Old by \p New, adding any cast before \p Before. If \p Old is
 /// not generic, whyNotRelocatable must have had no objection.
 void relocate(llvm::Value &Old, llvm::Value &New,

@@ -136,6 +136,12 @@ void HelperClones::redirect(CallBase &Call, ArrayRef<ParameterChange> Changes,
     finishMove(*Unchanged, *Clone, Changes, Rebind);
 }
 
+void HelperClones::stopSharing() {
+  for (auto &[Original, Known] : Versions)
+    for (Version &Stale : Known)
+      Stale.Changes.clear();
+}
+
 HelperClones::~HelperClones() {
   auto EraseIfDead = [&](Function *Original) {
     if (!Original->hasLocalLinkage() || !Original->use_empty())

@@ -55,6 +55,9 @@ public:
   void redirect(llvm::CallBase &Call, llvm::ArrayRef<ParameterChange> Changes,
                 Rebinder Rebind);
 
+  /// Call after editing helpers: the clones made so far lack the edit.
+  void stopSharing();
+
 private:
   struct Version {
     llvm::SmallVector<ParameterChange, 2> Changes;

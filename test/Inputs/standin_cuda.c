@@ -41,7 +41,8 @@ static span to_span(const void *ptr, size_t bytes) {
 static size_t overlap(span wanted, const span *spans, int count) {
   size_t bytes = 0;
   for (int i = 0; i != count; ++i) {
-    uintptr_t begin = spans[i].begin > wanted.begin ? spans[i].begin : wanted.begin;
+    uintptr_t begin =
+        spans[i].begin > wanted.begin ? spans[i].begin : wanted.begin;
     uintptr_t end = spans[i].end < wanted.end ? spans[i].end : wanted.end;
     bytes += begin < end ? end - begin : 0;
   }
@@ -59,7 +60,9 @@ bool standin_is_pinned(const void *ptr, size_t bytes) {
   return pinned_within(to_span(ptr, bytes)) == bytes;
 }
 
-size_t standin_pinned_bytes(void) { return pinned_within((span){0, UINTPTR_MAX}); }
+size_t standin_pinned_bytes(void) {
+  return pinned_within((span){0, UINTPTR_MAX});
+}
 unsigned long standin_calls(void) { return calls; }
 void standin_fail_register_after(int successes) { successes_left = successes; }
 int standin_context_depth(void) { return depth; }
@@ -137,7 +140,8 @@ int cuCtxSynchronize(void) {
 static int pin(span wanted) {
   if (overlap(wanted, pinned, pinned_count) != 0)
     return ALREADY_REGISTERED;
-  if (pinned_count == CAPACITY || (successes_left >= 0 && successes_left-- == 0))
+  if (pinned_count == CAPACITY ||
+      (successes_left >= 0 && successes_left-- == 0))
     return OUT_OF_MEMORY;
   pinned[pinned_count++] = wanted;
   return SUCCESS;

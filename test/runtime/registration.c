@@ -38,8 +38,10 @@ static void undoes_a_failure_midway(void) {
   EXPECT(!hold(10, 20) && !hold(30, 40));
   standin_fail_register_after(2);
   EXPECT(hold(0, 50) == GPUFIX_ERROR_DRIVER);
-  EXPECT(strstr(gpufix_last_error(), "cuMemHostRegister failed with CUDA_ERROR_OUT_OF_MEMORY"));
-  EXPECT(standin_pinned_bytes() == 20 && drop(0, 50) == GPUFIX_ERROR_NOT_REGISTERED);
+  EXPECT(strstr(gpufix_last_error(),
+                "cuMemHostRegister failed with CUDA_ERROR_OUT_OF_MEMORY"));
+  EXPECT(standin_pinned_bytes() == 20 &&
+         drop(0, 50) == GPUFIX_ERROR_NOT_REGISTERED);
   EXPECT(!drop(10, 20) && !drop(30, 40));
 }
 

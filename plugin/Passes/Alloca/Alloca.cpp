@@ -8,14 +8,20 @@
 using namespace llvm;
 using namespace gpufix;
 
-bool gpufix::repairSlots(Module &M, const PassContext &Ctx) {
+bool gpufix::repairSlotCounts(Module &M, const PassContext &) {
+  Analyses AM;
+  bool Changed = false;
+  for (Function &F : M)
+    Changed |= repairCounts(F, AM);
+  return Changed;
+}
+
+bool gpufix::placeSlots(Module &M, const PassContext &Ctx) {
   Analyses AM;
   bool Changed = false;
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
-    // A repaired count may be small enough to make the slot static.
-    Changed |= repairCounts(F, AM);
     Changed |= makeSlotsStatic(F, AM, /*ExplainMisses=*/true);
     Changed |= checkExtents(F, AM, /*Shrink=*/Ctx.tunes(F));
     if (moveSlotsToStackSpace(F)) {

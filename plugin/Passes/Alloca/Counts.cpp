@@ -8,48 +8,24 @@
 // This repair rests on the pattern, a size of the allocated type itself, and
 // holds back if an access is known to reach past the repaired end.
 //
-// Once the size has been folded to a number the pattern is gone, so the slot
-// shrinks by the same factor only if every access is proved to stay inside.
-//
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Footprint.h"
 #include "Analysis/Origins.h"
 #include "Passes/Alloca/Alloca.h"
+#include "Transforms/Cleanup.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace gpufix;
 
-/// On a slot whose count is in elements for certain, so that no later run
-/// divides it again.
-static constexpr StringLiteral RepairedMetadata = "gpufix.count";
-
-/// A smaller slot shrinks only if its accesses end just where the fault says.
-static constexpr uint64_t WorthShrinkingBytes = 512;
-
 /// The value given to each unknown in a run-time count, to compare accesses
 /// with the end.
 static constexpr uint64_t SampleExtent = 1023;
-
-static APInt toBytes(const APInt &Count, uint64_t ElementBytes) {
-  return Count.zextOrTrunc(Extent::EndBits) * ElementBytes;
-}
-
-/// 0 for types that the fault does not change.
-static uint64_t getElementBytes(Type &Element, const DataLayout &DL) {
-  TypeSize Size = DL.getTypeAllocSize(&Element);
-  return Size.isScalable() || Size.getFixedValue() < 2 ? 0
-                                                       : Size.getFixedValue();
-}
-
-static void markRepaired(AllocaInst &Slot) {
-  Slot.setMetadata(RepairedMetadata, MDNode::get(Slot.getContext(), {}));
-}
 
 /// The number of elements whose size \p Slot has as its count, or null.
 static Value *getIntendedCount(AllocaInst &Slot) {
@@ -78,7 +54,7 @@ static Value *getIntendedCount(AllocaInst &Slot) {
 
 static ValueRanges::Assumptions sampleUnknowns(Value &Count, AllocaInst &Slot,
                                                Analyses &AM) {
-  ValueRanges::Assumptions Samples;
+  ValueRanges::Assumptions Samples(/*OnlyEvidence=*/true);
   if (isa<ConstantInt>(Count))
     return Samples;
   auto &SE = AM.get<ScalarEvolutionAnalysis>(*Slot.getFunction());
@@ -87,7 +63,7 @@ static ValueRanges::Assumptions sampleUnknowns(Value &Count, AllocaInst &Slot,
     if (Leaf && Leaf->getType()->isIntegerTy()) {
       APInt Max =
           ValueRanges(AM).getRange(*Leaf->getValue(), Slot).getSignedMax();
-      Samples.try_emplace(
+      Samples.Ranges.try_emplace(
           Leaf->getValue(),
           Max.sgt(SampleExtent) ? APInt(Max.getBitWidth(), SampleExtent) : Max);
     }
@@ -96,45 +72,65 @@ static ValueRanges::Assumptions sampleUnknowns(Value &Count, AllocaInst &Slot,
   return Samples;
 }
 
-/// An instruction that shows the slot to be used past \p Count elements.
-static Instruction *findUsePastEnd(AllocaInst &Slot, Value &Count,
-                                   uint64_t ElementBytes, Analyses &AM) {
+static Refusal whyUsedPastEnd(AllocaInst &Slot, uint64_t ElementBytes,
+                              Analyses &AM) {
+  Value &Count = *getIntendedCount(Slot);
   ValueRanges::Assumptions Samples = sampleUnknowns(Count, Slot, AM);
-  APInt Elements =
-      ValueRanges(AM, Samples).getRange(Count, Slot).getUnsignedMax();
-  APInt Repaired = toBytes(Elements, ElementBytes);
+  ValueRanges Ranges(AM, Samples);
+  APInt Repaired =
+      toBytes(Ranges.getRange(Count, Slot).getUnsignedMax(), ElementBytes);
   APInt Original = Repaired * ElementBytes;
-  for (const Extent &Run :
-       Footprint::measure(Slot, AM, Footprint::MaxCallDepth, Samples).Extents) {
+
+  auto Runs =
+      Footprint::measure(Slot, AM, Footprint::MaxCallDepth, Samples).Extents;
+  // Where the way from the slot to a base is unclear, the offset from that base
+  // may be too much by itself.
+  PointerUses Uses(Slot);
+  for (const PointerAccess &Access : Uses.accesses())
+    Runs.push_back(
+        Extent::of(Access, getObject(*Access.Operand->get()), Ranges));
+
+  for (const Extent &Run : Runs) {
+    if (Run.Offsets.isEmptySet() || Run.Offsets.isAllNegative())
+      continue;
     // Bounds that fit the slot as it is were meant; wider ones say nothing.
-    bool ReachesPast =
-        Run.isSurelyWithin(Original) && !Run.isSurelyWithin(Repaired);
-    if (ReachesPast ||
-        (Run.isSurelyOutside(Repaired) && !Run.Offsets.isAllNegative()))
-      return Run.I;
+    if (Run.isSurelyOutside(Repaired) ||
+        (Run.isSurelyWithin(Original) && !Run.isSurelyWithin(Repaired)))
+      return describe(*Run.I) + " reaches past that size";
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 bool gpufix::repairCounts(Function &F, Analyses &AM) {
+  SmallVector<AllocaInst *, 4> Suspects;
+  for (Instruction &I : instructions(F))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      if (getIntendedCount(*Slot) && !Slot->hasMetadata(RepairedMetadata) &&
+          getElementBytes(*Slot->getAllocatedType(), F.getDataLayout()) != 0)
+        Suspects.push_back(Slot);
+  if (Suspects.empty())
+    return false;
+
+  // Unoptimized code keeps its counters in slots, so study a tidied copy.
+  ValueToValueMapTy Map;
+  Function &Tidy = *CloneFunction(&F, Map);
+  promoteSlots(Tidy);
   SmallVector<std::pair<AllocaInst *, Value *>, 4> Repairs;
-  for (Instruction &I : instructions(F)) {
-    auto *Slot = dyn_cast<AllocaInst>(&I);
-    Value *Count = Slot ? getIntendedCount(*Slot) : nullptr;
-    if (!Count || Slot->hasMetadata(RepairedMetadata))
-      continue;
+  for (AllocaInst *Slot : Suspects) {
     uint64_t ElementBytes =
         getElementBytes(*Slot->getAllocatedType(), F.getDataLayout());
-    if (ElementBytes == 0)
-      continue;
-    if (Instruction *Past = findUsePastEnd(*Slot, *Count, ElementBytes, AM))
-      remarkMissed(PassID::Alloca, "CountKept", I,
-                   "the count of " + describe(I) +
-                       " looks like a size in bytes, but " + describe(*Past) +
-                       " reaches past that size");
+    // A slot that became a register has no offsets.
+    auto *Twin = cast_or_null<AllocaInst>(Map.lookup(Slot));
+    if (Refusal Why =
+            Twin ? whyUsedPastEnd(*Twin, ElementBytes, AM) : std::nullopt)
+      remarkMissed(PassID::Alloca, "CountKept", *Slot,
+                   "the count of " + describe(*Slot) +
+                       " looks like a size in bytes, but " + *Why);
     else
-      Repairs.emplace_back(Slot, Count);
+      Repairs.emplace_back(Slot, getIntendedCount(*Slot));
   }
+  AM.forget(Tidy);
+  Tidy.eraseFromParent();
 
   SmallVector<WeakTrackingVH, 4> Unused;
   for (auto [Slot, Count] : Repairs) {
@@ -152,104 +148,4 @@ bool gpufix::repairCounts(Function &F, Analyses &AM) {
   if (!Repairs.empty())
     AM.invalidate(F);
   return !Repairs.empty();
-}
-
-namespace {
-/// A slot of a fixed size, as `alloca T, N` or as `alloca [N x T]`.
-struct FixedSlot {
-  AllocaInst *Slot;
-  Type *Element;
-  uint64_t Count;
-
-  static std::optional<FixedSlot> match(AllocaInst &Slot) {
-    std::optional<int64_t> Count =
-        getConstant(*Slot.getArraySize(), Slot.getDataLayout());
-    if (!Count || *Count < 0 || Slot.getAllocatedType()->isScalableTy())
-      return std::nullopt;
-    if (auto *Array = dyn_cast<ArrayType>(Slot.getAllocatedType());
-        Array && !Slot.isArrayAllocation())
-      return FixedSlot{&Slot, Array->getElementType(), Array->getNumElements()};
-    return FixedSlot{&Slot, Slot.getAllocatedType(), uint64_t(*Count)};
-  }
-
-  APInt bytes() const {
-    return toBytes(APInt(64, Count),
-                   Slot->getDataLayout().getTypeAllocSize(Element));
-  }
-};
-} // namespace
-
-static void warnIfOutside(const FixedSlot &Fixed, const Footprint &Touched) {
-  for (const Extent &Run : Touched.Extents)
-    if (Run.IsLocal && !Run.Sizes.getUnsignedMin().isZero() &&
-        Run.isSurelyOutside(Fixed.bytes()))
-      reportWarning(*Run.I,
-                    describe(*Run.I) + " at byte " +
-                        Twine(Run.Offsets.getSignedMin().getSExtValue()) +
-                        " is out of range for " + describe(*Fixed.Slot) +
-                        ", which has " +
-                        Twine(Fixed.bytes().getLimitedValue()) + " bytes");
-}
-
-/// The slot that the fault would have grown into \p Fixed, if that is enough.
-static std::optional<FixedSlot> findSmaller(const FixedSlot &Fixed,
-                                            const Footprint &Touched) {
-  uint64_t ElementBytes =
-      getElementBytes(*Fixed.Element, Fixed.Slot->getDataLayout());
-  if (ElementBytes == 0 || Fixed.Count == 0 ||
-      Fixed.Count % ElementBytes != 0 || Touched.WhyIncomplete ||
-      Fixed.Slot->hasMetadata(RepairedMetadata) ||
-      !isa<ConstantInt>(Fixed.Slot->getArraySize()) ||
-      Fixed.Slot->isUsedWithInAlloca())
-    return std::nullopt;
-
-  FixedSlot Smaller{Fixed.Slot, Fixed.Element, Fixed.Count / ElementBytes};
-  APInt Bytes = Smaller.bytes();
-  if (!all_of(Touched.Extents,
-              [&](const Extent &Run) { return Run.isSurelyWithin(Bytes); }))
-    return std::nullopt;
-  bool FitsExactly =
-      Smaller.Count > 1 && any_of(Touched.Extents, [&](const Extent &Run) {
-        return Run.ends().getSignedMax() == Bytes;
-      });
-  if (FitsExactly || Fixed.bytes().uge(WorthShrinkingBytes))
-    return Smaller;
-  return std::nullopt;
-}
-
-static void shrinkTo(const FixedSlot &Smaller) {
-  AllocaInst &Slot = *Smaller.Slot;
-  remarkDone(PassID::Alloca, "Shrunk", Slot,
-             "shrank " + describe(Slot) + " to " + Twine(Smaller.Count) +
-                 " elements, which hold every access");
-  if (Slot.isArrayAllocation())
-    Slot.setOperand(
-        0, ConstantInt::get(Slot.getArraySize()->getType(), Smaller.Count));
-  else
-    Slot.setAllocatedType(ArrayType::get(Smaller.Element, Smaller.Count));
-  markRepaired(Slot);
-}
-
-bool gpufix::checkExtents(Function &F, Analyses &AM, bool Shrink) {
-  SmallVector<FixedSlot, 4> Shrinks;
-  for (Instruction &I : instructions(F)) {
-    auto *Slot = dyn_cast<AllocaInst>(&I);
-    if (!Slot || isAllocaPromotable(Slot))
-      continue;
-    std::optional<FixedSlot> Fixed = FixedSlot::match(*Slot);
-    if (!Fixed)
-      continue;
-    // Following every C++ object into its methods would cost more than it
-    // finds.
-    Footprint Touched = Footprint::measure(
-        *Slot, AM, Fixed->Count == 1 ? 0 : Footprint::MaxCallDepth);
-    warnIfOutside(*Fixed, Touched);
-    if (std::optional<FixedSlot> Smaller = findSmaller(*Fixed, Touched);
-        Smaller && Shrink)
-      Shrinks.push_back(*Smaller);
-  }
-  for_each(Shrinks, shrinkTo);
-  if (!Shrinks.empty())
-    AM.invalidate(F);
-  return !Shrinks.empty();
 }

@@ -27,6 +27,7 @@ using namespace gpufix;
 
 /// A static slot costs its whole size on every call, used or not.
 static constexpr uint64_t MaxBoundedBytes = 4096;
+static constexpr uint64_t MaxRecursiveBytes = 256;
 static constexpr uint64_t MaxFixedBytes = 1 << 20;
 
 /// Whether \p V, computed before \p Slot runs, can be used after it.
@@ -98,8 +99,9 @@ static Refusal whyNotStatic(AllocaInst &Slot, const ConstantRange &Counts,
   if (Counts.isEmptySet() || Bytes > Limit)
     return "its size is not proved to be within " + std::to_string(Limit) +
            " bytes";
-  if (!IsFixed && isRecursive(*Slot.getFunction()))
-    return "every level of the recursion would take the largest size";
+  if ((!IsFixed || Bytes > MaxRecursiveBytes) &&
+      isRecursive(*Slot.getFunction()))
+    return "every level of the recursion would take its full size";
   return InCycle ? whyNotOneForAllTrips(Slot, AM) : std::nullopt;
 }
 

@@ -95,18 +95,21 @@ static GlobalVariable *getGlobal(Value &Object) {
   return dyn_cast<GlobalVariable>(Named);
 }
 
-/// Whether \p Ty ends in an array of no elements, as `extern T x[]` does.
+/// Whether \p Ty has an array of no elements, as `extern T x[]` does. Padding
+/// may follow a flexible array member.
 static bool isOpenEnded(Type *Ty) {
-  while (Ty->isStructTy() && Ty->getStructNumElements() != 0)
-    Ty = cast<StructType>(Ty)->elements().back();
+  if (auto *Struct = dyn_cast<StructType>(Ty))
+    return any_of(Struct->elements(), isOpenEnded);
   return Ty->isArrayTy() && Ty->getArrayNumElements() == 0;
 }
 
 static std::optional<ObjectSize> getObjectSize(Value &Object) {
   if (auto *Slot = dyn_cast<AllocaInst>(&Object))
     return ObjectSize{Slot->getAllocatedType(), {Slot->getArraySize()}};
-  if (auto *Arg = dyn_cast<Argument>(&Object); Arg && Arg->hasByValAttr())
-    return ObjectSize{Arg->getParamByValType(), {}};
+  // An sret parameter is the local variable that the function returns.
+  if (auto *Arg = dyn_cast<Argument>(&Object);
+      Arg && (Arg->hasByValAttr() || Arg->hasStructRetAttr()))
+    return ObjectSize{Arg->getPointeeInMemoryValueType(), {}};
   if (GlobalVariable *Global = getGlobal(Object)) {
     Type *Ty = Global->getValueType();
     if (!Ty->isSized() || (Global->isDeclaration() && isOpenEnded(Ty)))
@@ -141,10 +144,10 @@ static SmallVector<CallBase *, 8> getOldCalls(Module &M, StringRef Name,
   auto *Ty = FunctionType::get(
       Type::getVoidTy(Ctx),
       {PointerType::getUnqual(Ctx), Type::getIntNTy(Ctx, Bits)}, false);
-  SmallVector<CallBase *, 8> Calls;
-  for (CallBase *Call : reverse(getCallsTo(*Entry)))
-    if (Call->getFunctionType() == Ty)
-      Calls.push_back(&dropUnwindEdge(*Call));
+  SmallVector<CallBase *, 8> Calls = getCallsTo(*Entry);
+  erase_if(Calls,
+           [&](CallBase *Call) { return Call->getFunctionType() != Ty; });
+  std::reverse(Calls.begin(), Calls.end());
   return Calls;
 }
 
@@ -164,22 +167,32 @@ static bool renameDescriptorForm(Module &M) {
   return !Calls.empty();
 }
 
-/// Mends `register(&object, sizeof(void *))`. Any other size is taken as meant.
-static bool resizePointerSized(CallBase &Call) {
-  std::optional<SizeOf> Given = SizeOf::match(*Call.getArgOperand(1));
+/// Whether `register(pointer, bytes)` is the fault: the size is spelled as that
+/// of a pointer, or is that number and is given for a larger struct.
+static bool isPointerSized(CallBase &Call) {
   const DataLayout &DL = Call.getDataLayout();
-  if (!Given || !Given->Element->isPointerTy() ||
-      getConstant(*Given->Count, DL) != 1)
+  if (getConstant(*Call.getArgOperand(1), DL) != DL.getPointerSize())
     return false;
-  DominatorTree DT(*Call.getFunction());
-  auto [Object, Offset] = splitOffset(*Call.getArgOperand(0), DL, &DT);
+  auto [Object, Offset] = splitOffset(*Call.getArgOperand(0), DL);
   std::optional<ObjectSize> Size = getObjectSize(*Object);
-  if (Offset != 0 || !Size || !Size->Element || !Size->Element->isStructTy())
+  if (std::optional<SizeOf> Given = SizeOf::match(*Call.getArgOperand(1)))
+    return Given->Element->isPointerTy() && Offset == 0;
+  return Offset == 0 && Size && Size->Element && Size->Element->isStructTy() &&
+         DL.getTypeAllocSize(Size->Element) > DL.getPointerSize();
+}
+
+/// mgpuMemHostRegister has a partner that unregisters, so only its size
+/// changes.
+static bool resize(CallBase &Call) {
+  DominatorTree DT(*Call.getFunction());
+  Value &Object = getObject(*Call.getArgOperand(0), &DT);
+  std::optional<ObjectSize> Size = getObjectSize(Object);
+  if (!Size)
     return false;
   IRBuilder<> B(&Call);
   Call.setArgOperand(1, Size->emit(B));
   remarkDone(PassID::DescriptorSize, "Resized", Call,
-             "registered all of " + describe(*Object) +
+             "registered all of " + describe(Object) +
                  " instead of the size of a pointer");
   return true;
 }
@@ -279,15 +292,15 @@ bool gpufix::sizeRegistrations(Module &M, const PassContext &) {
   if (getVendor(M))
     return false;
   bool Changed = renameDescriptorForm(M);
-  for (StringRef Name : {"mcuMemHostRegister", "mgpuMemHostRegister"})
-    for (CallBase *Call : getOldCalls(M, Name, 64))
-      Changed |= resizePointerSized(*Call);
+  for (CallBase *Call : getOldCalls(M, "mgpuMemHostRegister", 64))
+    Changed |= isPointerSized(*Call) && resize(*Call);
 
   MapVector<Function *, SmallVector<CallBase *, 4>> Calls;
-  for (MarkerCall Marked : getMarkerCalls(M, PassID::DescriptorSize)) {
-    CallInst &Call = dropUnwindEdge(*Marked.Call);
-    Calls[Call.getFunction()].push_back(&Call);
-  }
+  for (MarkerCall Marked : getMarkerCalls(M, PassID::DescriptorSize))
+    Calls[Marked.Call->getFunction()].push_back(Marked.Call);
+  for (CallBase *Call : getOldCalls(M, "mcuMemHostRegister", 64))
+    if (isPointerSized(*Call))
+      Calls[Call->getFunction()].push_back(Call);
   for (CallBase *Call : getOldCalls(M, "mcuMemHostRegisterPtr", 32))
     Calls[Call->getFunction()].push_back(Call);
   for (auto &[F, Own] : Calls)

@@ -145,13 +145,15 @@ struct Record {
 };
 } // namespace
 
-static bool isOwnRelease(Instruction &I, Value &Object) {
+/// Whether \p I passes \p Object to the runtime's function \p Name.
+static bool isRuntimeCall(Instruction &I, StringRef Name, Value &Object,
+                          const DominatorTree &DT) {
   auto *Call = dyn_cast<CallBase>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  return Callee && Call->arg_size() != 0 &&
-         is_contained({"gpufix_host_unregister", "mgpuMemHostUnregister"},
-                      Callee->getName()) &&
-         &getObject(*Call->getArgOperand(0)) == &Object;
+  return Callee && Callee->getName() == Name && Call->arg_size() >= 2 &&
+         Call->getArgOperand(1)->getType()->isIntegerTy(64) &&
+         splitOffset(*Call->getArgOperand(0), I.getDataLayout(), &DT) ==
+             std::pair<Value *, int64_t>(&Object, 0);
 }
 
 static Lifetime findLifetime(const StackRegistration &Registration,
@@ -170,10 +172,19 @@ static Lifetime findLifetime(const StackRegistration &Registration,
                I.getOperand(0) == &Object;
       },
       Life.Ends);
-  collectAfter(
-      Registration.Calls,
-      [&](Instruction &I) { return isOwnRelease(I, Object); },
-      Life.OwnReleases);
+  // If the program registers the object too, its releases may be for that. One
+  // release too many is harmless: the runtime refuses it.
+  if (none_of(instructions(*Registration.Calls.front()->getFunction()),
+              [&](Instruction &I) {
+                return isRuntimeCall(I, "gpufix_host_register", Object, DT) &&
+                       !is_contained(Registration.Calls, &I);
+              }))
+    collectAfter(
+        Registration.Calls,
+        [&](Instruction &I) {
+          return isRuntimeCall(I, "gpufix_host_unregister", Object, DT);
+        },
+        Life.OwnReleases);
   if (!isDynamicSlot(Object))
     return Life;
 
@@ -311,7 +322,9 @@ void Releaser::emit(const Lifetime &Life) {
   }
   for (Instruction *Call : Life.OwnReleases) {
     B.SetInsertPoint(Call);
-    Count(Intrinsic::usub_sat, B.getInt64(1));
+    Value *IsWhole =
+        B.CreateICmpEQ(Call->getOperand(1), Life.Registration->Bytes);
+    Count(Intrinsic::usub_sat, B.CreateZExt(IsWhole, B.getInt64Ty()));
   }
   for (Instruction *End : Life.Ends) {
     B.SetInsertPoint(End);

@@ -12,7 +12,7 @@ class DominatorTree;
 
 namespace gpufix {
 
-/// An alloca or a byval parameter, and the calls that register it.
+/// An alloca or a byval or sret parameter, and the calls that register it.
 struct StackRegistration {
   llvm::Value *Object;
   /// Computed right after the object.

@@ -24,6 +24,7 @@
 #include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"
 #include "Transforms/Cleanup.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -112,11 +113,12 @@ static Value *emitPlainLoad(const DirectLoad &Load, IRBuilderBase &B) {
   return Plain;
 }
 
-static void emulate(const DirectLoad &Load, bool IsUniform, unsigned WaveSize) {
+static void emulate(const DirectLoad &Load, bool IsUniform) {
   IRBuilder<> B(Load.Call);
   moveOffsetToAddresses(Load, B);
   Value *Bytes = emitPlainLoad(Load, B);
   Value *Dst = Load.destination();
+  stateAlignment(*Dst);
   Align A = getKnownAlignment(Dst, Load.Call->getDataLayout());
   if (Load.Form != DirectLoad::Async) {
     unsigned Stride = getLaneStride(Load.Bytes).value_or(0);
@@ -124,42 +126,49 @@ static void emulate(const DirectLoad &Load, bool IsUniform, unsigned WaveSize) {
       Bytes = B.CreateZExt(Bytes, B.getInt32Ty());
     if (!IsUniform)
       Dst = amdgpu::emitFirstLane(B, Dst);
-    Dst = B.CreatePtrAdd(Dst, B.CreateNUWMul(amdgpu::emitLaneId(B, WaveSize),
-                                             B.getInt32(Stride)));
+    Dst = B.CreatePtrAdd(
+        Dst, B.CreateNUWMul(amdgpu::emitLaneId(B), B.getInt32(Stride)));
     A = commonAlignment(std::max(A, Align(4)), Stride);
   }
   B.CreateAlignedStore(Bytes, Dst, A);
   replaceCall(*Load.Call);
 }
 
+static bool isBarrier(CallBase &Call) {
+  if (auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
+    return Asm->getAsmString().contains("s_barrier");
+  return Call.getIntrinsicID() == Intrinsic::amdgcn_s_barrier ||
+         Call.getCalledOperand()->getName().starts_with(
+             "llvm.amdgcn.s.barrier.signal");
+}
+
+static bool releasesWorkgroup(Instruction *I) {
+  auto *Fence = dyn_cast_or_null<FenceInst>(I);
+  return Fence && isReleaseOrStronger(Fence->getOrdering()) &&
+         !Fence->hasMetadata(LLVMContext::MD_mmra) &&
+         Fence->getContext().getSyncScopeName(Fence->getSyncScopeID()) ==
+             "workgroup";
+}
+
 /// Code for the real instruction waits for a counter of memory loads and then
 /// passes a bare barrier. Neither waits for the store that stands in for it.
 static void mendWaits(Function &F) {
-  bool HasAsyncLoads =
-      GPUTarget::get(F)->chip().Copies.Kind == CopyUnit::PerThread;
+  // A chip has s_wait_asynccnt or s_waitcnt, not both.
+  Intrinsic::ID Missing =
+      GPUTarget::get(F)->chip().Copies.Kind == CopyUnit::PerThread
+          ? Intrinsic::amdgcn_s_waitcnt
+          : Intrinsic::amdgcn_s_wait_asynccnt;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
       continue;
     IRBuilder<> B(Call);
-    switch (Call->getIntrinsicID()) {
-    case Intrinsic::amdgcn_s_barrier:
-    case Intrinsic::amdgcn_s_barrier_signal:
-      if (!isa_and_nonnull<FenceInst>(Call->getPrevNode()))
-        amdgpu::emitSharedRelease(B);
-      break;
-    // A chip has one of these two instructions or the other.
-    case Intrinsic::amdgcn_s_waitcnt:
-    case Intrinsic::amdgcn_s_wait_asynccnt:
-      if (HasAsyncLoads ==
-          (Call->getIntrinsicID() == Intrinsic::amdgcn_s_waitcnt)) {
-        B.CreateFence(AtomicOrdering::AcquireRelease,
-                      B.getContext().getOrInsertSyncScopeID("workgroup"));
-        replaceCall(*Call);
-      }
-      break;
-    default:
-      break;
+    if (isBarrier(*Call) && !releasesWorkgroup(Call->getPrevNode())) {
+      amdgpu::emitSharedRelease(B);
+    } else if (Call->getIntrinsicID() == Missing) {
+      B.CreateFence(AtomicOrdering::AcquireRelease,
+                    B.getContext().getOrInsertSyncScopeID("workgroup"));
+      replaceCall(*Call);
     }
   }
 }
@@ -180,6 +189,24 @@ static void warnAboutLanes(const DirectLoad &Load, bool IsEmulated,
                       " with waves of 32, so code written for waves of 64 "
                       "fills half of each wave's bytes; advance the base "
                       "by the wave size, or use __gpufix_copy_tile");
+}
+
+bool gpufix::protectDirectLoads(Module &M) {
+  if (getVendor(M) != Vendor::AMD)
+    return false;
+  FunctionSet Users;
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F)) {
+      std::optional<DirectLoad> Load = DirectLoad::match(I);
+      if (Load && Load->Form != DirectLoad::Async &&
+          !Load->Call->isConvergent()) {
+        Load->Call->setConvergent();
+        Users.insert(&F);
+      }
+    }
+  }
+  markConvergent(Users.getArrayRef());
+  return !Users.empty();
 }
 
 bool gpufix::legalizeDirectLoads(Module &M) {
@@ -218,7 +245,7 @@ bool gpufix::legalizeDirectLoads(Module &M) {
                  Target->chipName() +
                      " is not known to have this direct load of " +
                      Twine(Load.Bytes) + " bytes; used a load and a store");
-      emulate(Load, IsUniform, Target->waveSize());
+      emulate(Load, IsUniform);
       Emulating.insert(&F);
     }
   }

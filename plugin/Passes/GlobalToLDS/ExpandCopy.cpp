@@ -141,18 +141,16 @@ void Expander::expand(const Band &Columns) {
   Current = &Columns;
   Value *Bytes =
       Columns.Bytes ? B.getInt32(*Columns.Bytes) : toIndex(Copy.RowBytes);
-  ChunksPerRow = B.CreateLShr(Bytes, Log2_32(Columns.Width));
+  ChunksPerRow = B.CreateUDiv(Bytes, B.getInt32(Columns.Width));
   Value *Chunks = B.CreateMul(toIndex(Copy.Rows), ChunksPerRow, "chunks");
 
   if (Columns.Via == CopyUnit::PerWave) {
-    unsigned Wave = Target.waveSize();
-    if (Plan.IsTile) {
-      WaveStart = B.CreateAnd(Thread, ~(Wave - 1));
-    } else {
-      Value *Lane = amdgpu::emitLaneId(B, Wave);
-      WaveStart = B.CreatePtrAdd(
-          Dst, B.CreateNeg(B.CreateMul(Lane, B.getInt32(Columns.Width))));
-    }
+    Value *Lane = amdgpu::emitLaneId(B);
+    Value *Stride = B.getInt32(getLaneStride(Columns.Width).value_or(0));
+    WaveStart =
+        Plan.IsTile
+            ? B.CreateSub(Thread, Lane)
+            : B.CreatePtrAdd(Dst, B.CreateNeg(B.CreateMul(Lane, Stride)));
     WaveStart = amdgpu::emitFirstLane(B, WaveStart);
   }
 

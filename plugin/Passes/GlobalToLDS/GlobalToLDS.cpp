@@ -12,9 +12,7 @@
 #include "Support/Diagnostics.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/Analysis/InlineCost.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -28,29 +26,23 @@ static bool isCopy(Marker Kind) {
   return Kind == Marker::CopyAsync || Kind == Marker::CopyTile;
 }
 
-static void promoteSlots(Function &F) {
-  SmallVector<AllocaInst *, 16> Slots;
-  for (Instruction &I : F.getEntryBlock()) {
-    auto *Slot = dyn_cast<AllocaInst>(&I);
-    if (!Slot)
+/// What must happen before the optimizer has changed the input.
+bool gpufix::prepareCopies(Module &M, const PassContext &) {
+  if (!getVendor(M))
+    return false;
+  for (const MarkerCall &Marked : getMarkerCalls(M, PassID::GlobalToLDS)) {
+    CallBase &Call = *Marked.Call;
+    if (Refusal Why = isCopy(Marked.Kind) ? whyMisused(Marked) : std::nullopt)
+      reportError(Call, "cannot lower " + describe(Call) + ": " + *Why);
+    if (Marked.Kind != Marker::CopyWait)
       continue;
-    // On AMDGPU a slot is used through a cast to the generic space.
-    for (User *Cast : make_early_inc_range(Slot->users())) {
-      if (!isa<AddrSpaceCastInst>(Cast))
-        continue;
-      for (Use &U : make_early_inc_range(Cast->uses()))
-        if (getLoadStorePointerOperand(U.getUser()) == Cast &&
-            U.getOperandNo() == U.getUser()->getNumOperands() - 1)
-          U.set(Slot);
-      if (Cast->use_empty())
-        cast<Instruction>(Cast)->eraseFromParent();
-    }
+    if (auto *Pending = dyn_cast<ConstantInt>(Call.getArgOperand(0));
+        Pending && Pending->isNegative())
+      reportError(Call, describe(Call) + " leaves " +
+                            Twine(Pending->getSExtValue()) +
+                            " groups pending; give 0 or more");
   }
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && isAllocaPromotable(Slot))
-      Slots.push_back(Slot);
-  DominatorTree DT(F);
-  PromoteMemToReg(Slots, DT);
+  return protectDirectLoads(M);
 }
 
 static bool inlineEverywhere(Function &Helper, const PassContext &Ctx) {
@@ -99,11 +91,7 @@ static void lowerWait(CallBase &Call, const GPUTarget &Target) {
   IRBuilder<> B(&Call);
   std::optional<int64_t> Pending =
       getConstant(*Call.getArgOperand(0), Call.getDataLayout());
-  if (Pending && *Pending < 0)
-    reportError(Call, describe(Call) + " leaves " + Twine(*Pending) +
-                          " groups pending; give 0 or more");
-  else
-    Target.emitCopyWait(B, Pending);
+  Target.emitCopyWait(B, Pending >= 0 ? Pending : std::nullopt);
   replaceCall(Call);
 }
 

@@ -5,6 +5,7 @@
 
 #include "Analysis/Analyses.h"
 #include "Analysis/Markers.h"
+#include "Support/Diagnostics.h"
 #include "Target/GPUTarget.h"
 
 namespace gpufix {
@@ -42,10 +43,17 @@ struct CopyPlan {
   llvm::SmallVector<Band, 2> Bands;
 };
 
-/// Chooses the instructions, without changing any code. If the marker is
-/// misused, reports that and gives a plan with no bands.
+/// Why the copy that \p Marked asks for makes no sense, going by its literals.
+/// Constants that the optimizer finds later may be in code that never runs.
+Refusal whyMisused(const MarkerCall &Marked);
+
+/// Chooses the instructions, without changing any code.
 CopyPlan planCopy(const MarkerCall &Marked, const GPUTarget &Target,
                   Analyses &AM);
+
+/// Gives the globals behind \p Pointer an explicit alignment of at least \p A.
+/// Of one that has none, LLVM assumes more than the back ends provide.
+void stateAlignment(llvm::Value &Pointer, llvm::Align A = llvm::Align(1));
 
 /// Replaces the marker by the planned code.
 void expandCopy(const CopyPlan &Plan, const GPUTarget &Target);
@@ -55,6 +63,8 @@ llvm::Type *getChunkType(llvm::LLVMContext &Ctx, unsigned Bytes);
 
 // Each of these returns whether it changed the module.
 
+/// Keeps LLVM from merging direct loads to LDS that have different bases.
+bool protectDirectLoads(llvm::Module &M);
 /// Makes AMDGPU's direct loads to LDS right for each function's chip.
 bool legalizeDirectLoads(llvm::Module &M);
 /// Replaces cp.async on the chips that lack it.

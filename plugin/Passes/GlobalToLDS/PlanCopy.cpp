@@ -32,17 +32,15 @@ static std::optional<int64_t> asInt(Value *V) {
   return Int ? std::optional(Int->getSExtValue()) : std::nullopt;
 }
 
-static CopyOperands readOperands(CallBase &Call, bool IsTile,
-                                 const DominatorTree &DT) {
-  auto Read = [&](unsigned ArgNo) -> Value * {
-    Value *V = Call.getArgOperand(ArgNo);
-    if (std::optional<int64_t> Known = getConstant(*V, Call.getDataLayout()))
-      return ConstantInt::getSigned(V->getType(), *Known);
-    return &lookThrough(*V, &DT);
+static CopyOperands readOperands(const MarkerCall &Marked,
+                                 function_ref<Value *(Value *)> Simplify) {
+  CallBase &Call = *Marked.Call;
+  auto Read = [&](unsigned ArgNo) {
+    return Simplify(Call.getArgOperand(ArgNo));
   };
   Value *Dst = Call.getArgOperand(0);
   Value *Src = Call.getArgOperand(1);
-  if (IsTile)
+  if (Marked.Kind == Marker::CopyTile)
     return {Dst, Src, Read(2), Read(3), Read(4), Read(5)};
   Type *Int = Call.getArgOperand(2)->getType();
   Value *Zero = ConstantInt::get(Int, 0);
@@ -62,7 +60,13 @@ static std::optional<bool> isInSpace(Value &Object, unsigned Space) {
   return std::nullopt;
 }
 
-static Refusal whyMisused(const CopyOperands &Copy, int64_t Promised) {
+static Value *getStatedAlign(CallBase &Call) {
+  return Call.getArgOperand(Call.arg_size() - 1);
+}
+
+Refusal gpufix::whyMisused(const MarkerCall &Marked) {
+  CopyOperands Copy = readOperands(Marked, [](Value *V) { return V; });
+  int64_t Promised = asInt(getStatedAlign(*Marked.Call)).value_or(1);
   if (Promised <= 0 || !isPowerOf2_64(Promised))
     return "its alignment, " + std::to_string(Promised) +
            ", is not a power of two";
@@ -117,12 +121,12 @@ static Align getProvedAlign(Value &V, Function &F, Analyses &AM) {
   return Align(1);
 }
 
-/// Front ends align a shared array only as its element. Make the promise true.
-static void alignDestination(Value &Dst, Align Promised) {
-  for (Value *Object : getObjects(Dst))
+void gpufix::stateAlignment(Value &Pointer, Align A) {
+  for (Value *Object : getObjects(Pointer))
     if (auto *Global = dyn_cast<GlobalVariable>(Object))
-      if (Global->getPointerAlignment(Global->getDataLayout()) < Promised)
-        Global->setAlignment(Promised);
+      if (Align Assumed = Global->getPointerAlignment(Global->getDataLayout());
+          !Global->isDeclaration() || Assumed < A)
+        Global->setAlignment(std::max(Assumed, A));
 }
 
 namespace {
@@ -203,9 +207,15 @@ void Planner::explain() const {
 }
 
 void Planner::run(Align Promised) {
-  // Rows with no gaps between them are one long row.
+
   std::optional<int64_t> Rows = asInt(Copy.Rows);
   std::optional<int64_t> RowBytes = asInt(Copy.RowBytes);
+  // A size that is too large is in code that cannot run.
+  if (Rows.value_or(1) <= 0 || RowBytes.value_or(1) <= 0 ||
+      SaturatingMultiply<uint64_t>(Rows.value_or(1), RowBytes.value_or(1)) >
+          MaxBytes)
+    return;
+  // Rows with no gaps between them are one long row.
   if (Rows && RowBytes && Copy.DstPitch == Copy.RowBytes &&
       Copy.SrcPitch == Copy.RowBytes) {
     RowBytes = *Rows * *RowBytes;
@@ -213,8 +223,6 @@ void Planner::run(Align Promised) {
     Copy.Rows = ConstantInt::get(Copy.Rows->getType(), 1);
     Copy.RowBytes = ConstantInt::get(Copy.Rows->getType(), *RowBytes);
   }
-  if (Rows == 0 || RowBytes == 0)
-    return;
 
   SmallVector<Value *, 5> Divided = {Copy.Dst, Copy.Src};
   if (Rows != 1)
@@ -228,6 +236,14 @@ void Planner::run(Align Promised) {
 
   if (!RowBytes) {
     Plan.Bands.push_back(chooseFor({Widest, CopyUnit::None}));
+    return explain();
+  }
+  // Three words are one instruction, where the lanes are four words apart.
+  if (!Plan.IsTile && Plan.IsFromGlobal && RowBytes == 12 &&
+      Unit.hasWidth(12) && Widest >= 4 &&
+      getProvedAlign(*Copy.Dst, F, AM) == MaxWidth &&
+      hasLaneStride(*Copy.Dst, MaxWidth, *Plan.Call, Target, AM)) {
+    Plan.Bands.push_back({12, CopyUnit::PerWave, 0, 12});
     return explain();
   }
   uint64_t Start = 0;
@@ -254,19 +270,19 @@ CopyPlan gpufix::planCopy(const MarkerCall &Marked, const GPUTarget &Target,
   CopyPlan Plan;
   Plan.Call = &Call;
   Plan.IsTile = Marked.Kind == Marker::CopyTile;
-  Plan.Operands = readOperands(
-      Call, Plan.IsTile, AM.get<DominatorTreeAnalysis>(*Call.getFunction()));
+  const DataLayout &DL = Call.getDataLayout();
+  Plan.Operands = readOperands(Marked, [&](Value *V) -> Value * {
+    if (std::optional<int64_t> Known = getConstant(*V, DL))
+      return ConstantInt::getSigned(V->getType(), *Known);
+    return &lookThrough(*V,
+                        &AM.get<DominatorTreeAnalysis>(*Call.getFunction()));
+  });
   // An alignment that is known only at run time promises nothing now.
-  int64_t Stated = getConstant(*Call.getArgOperand(Call.arg_size() - 1),
-                               Call.getDataLayout())
-                       .value_or(1);
-  if (Refusal Why = whyMisused(Plan.Operands, Stated)) {
-    reportError(Call, "cannot lower " + describe(Call) + ": " + *Why);
-    return Plan;
-  }
-
-  Align Promised(std::min<uint64_t>(Stated, MaxWidth));
-  alignDestination(*Plan.Operands.Dst, Promised);
+  int64_t Stated = getConstant(*getStatedAlign(Call), DL).value_or(1);
+  Align Promised(MinAlign(std::max<int64_t>(Stated, 1), MaxWidth));
+  // Front ends align a shared array only as its element. Make the promise true.
+  stateAlignment(*Plan.Operands.Dst, Promised);
+  stateAlignment(*Plan.Operands.Src);
   Plan.IsFromGlobal =
       none_of(getObjects(*Plan.Operands.Src), [](Value *Object) {
         return isInSpace(*Object, GlobalSpace) == false;

@@ -21,6 +21,8 @@
 #include "Transforms/ByValue.h"
 #include "Transforms/Signature.h"
 #include "Transforms/StackSpace.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -78,9 +80,27 @@ static bool nameChip(Module &M, const ArchOption &Arch) {
 }
 
 /// Device code cannot call a kernel, so the callers get an ordinary function.
-static void separateCallers(Function &Kernel) {
-  if (Kernel.isDeclaration() || getCallsTo(Kernel).empty())
-    return;
+static bool separateCallers(Function &Kernel) {
+  SmallVector<CallBase *, 4> Calls;
+  bool IsTaken =
+      Kernel.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true);
+  if (!IsTaken && getCallsTo(Kernel).empty())
+    return false;
+  for (Function &F : *Kernel.getParent())
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Call->getCalledOperand()->stripPointerCastsAndAliases() == &Kernel)
+          Calls.push_back(Call);
+  if (Calls.empty())
+    return false;
+  if (Kernel.isDeclaration()) {
+    reportError(*Calls.front(),
+                describe(Kernel) +
+                    " is a kernel of another module, which device code cannot "
+                    "call; move its body to a function that both call");
+    return false;
+  }
+
   Function &Body = cloneAsInternal(Kernel, "_body");
   Body.setCallingConv(CallingConv::C);
   for (Argument &Arg : Body.args())
@@ -89,15 +109,39 @@ static void separateCallers(Function &Kernel) {
     Body.removeFnAttr(Statement.Spelling);
     Body.setMetadata(Statement.Spelling, nullptr);
   }
-  for (CallBase *Call : getCallsTo(Kernel)) {
+  Body.removeFnAttr(KernelAttr);
+  append_range(Calls, getCallsTo(Kernel)); // The copy of a recursive call too.
+  for (CallBase *Call : Calls) {
     Call->setCalledOperand(&Body);
     Call->setCallingConv(CallingConv::C);
   }
+  return true;
+}
+
+/// Whether \p Kernel's address is in memory or in a register, and some call
+/// through a pointer has its type.
+static bool mayBeCalledIndirectly(Function &Kernel) {
+  if (none_of(Kernel.users(), [](User *U) { return isa<Instruction>(U); }) &&
+      none_of(Kernel.getParent()->globals(), [&](GlobalVariable &Table) {
+        return !Table.getName().starts_with("llvm.") &&
+               Table.hasInitializer() &&
+               (Table.getInitializer() == &Kernel ||
+                is_contained(Table.getInitializer()->operands(), &Kernel));
+      }))
+    return false;
+  return any_of(*Kernel.getParent(), [&](Function &F) {
+    return any_of(instructions(F), [&](Instruction &I) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      return Call && Call->isIndirectCall() &&
+             Call->getFunctionType() == Kernel.getFunctionType();
+    });
+  });
 }
 
 static bool makeKernel(Function &F, bool WasNeutral) {
+  bool Changed = separateCallers(F);
   if (!WasNeutral && !F.hasFnAttribute(KernelAttr))
-    return false;
+    return Changed;
   F.removeFnAttr(KernelAttr);
   if (!F.getReturnType()->isVoidTy() || F.isVarArg()) {
     reportError(F, "a kernel must return void and take a fixed list of "
@@ -105,9 +149,29 @@ static bool makeKernel(Function &F, bool WasNeutral) {
     F.setCallingConv(CallingConv::C);
     return true;
   }
-  separateCallers(F);
+  if (mayBeCalledIndirectly(F))
+    reportError(F,
+                "this kernel may be called through a pointer, which no target "
+                "allows; move its body to a function, and take that address");
   F.setCallingConv(GPUTarget::get(F)->kernelConvention());
   return true;
+}
+
+static void forgetHostProcessor(Module &M) {
+  for (Function &F : M)
+    for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
+      F.removeFnAttr(Name);
+}
+
+/// No later pass may see an invalid module, so these errors cannot wait.
+static void stopIfInvalid(Module &M) {
+  std::string Problems;
+  raw_string_ostream OS(Problems);
+  if (!verifyModule(M, &OS))
+    return;
+  reportError(M, "the module is not valid for " + M.getTargetTriple().str() +
+                     ": " + StringRef(Problems).trim());
+  flushErrors(M);
 }
 
 bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
@@ -115,13 +179,17 @@ bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
   if (none_of(M, isDeviceCode))
     return Changed;
 
+  bool IsNeutral = M.getTargetTriple().getArch() == Triple::UnknownArch;
   const std::optional<ArchOption> &Arch = Ctx.Opts.Arch;
   StringRef ChipName = Arch ? StringRef(Arch->Chip) : "";
-  if (const Function *Named = findFunctionWithChip(M))
-    ChipName = getChipName(*Named);
+  if (const Function *Named = findFunctionWithChip(M)) {
+    if (IsNeutral && Arch && !getVendorOfChip(getChipName(*Named)))
+      forgetHostProcessor(M);
+    else
+      ChipName = getChipName(*Named);
+  }
   std::optional<Vendor> Wanted = getVendorOfChip(ChipName);
-  bool WasNeutral = M.getTargetTriple().getArch() == Triple::UnknownArch &&
-                    Wanted && setTriple(M, *Wanted);
+  bool WasNeutral = IsNeutral && Wanted && setTriple(M, *Wanted);
   if (!getVendor(M))
     return Changed;
 
@@ -136,5 +204,6 @@ bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
   for (Function &F : M)
     moveSlotsToStackSpace(F);
   legalizeByValueParameters(M);
+  stopIfInvalid(M);
   return true;
 }

@@ -44,6 +44,23 @@ static void reportMissingTarget(Module &M) {
   }
 }
 
+/// OpenMP compiles each target region for the host too, as a fallback, where
+/// there is no workgroup for a marker to speak of.
+static bool trapInHostFallbacks(Module &M) {
+  bool Changed = false;
+  for (PassID Pass : {PassID::Interface, PassID::GlobalToLDS}) {
+    for (MarkerCall Marked : getMarkerCalls(M, Pass)) {
+      remarkDone(PassID::Interface, "HostFallback", *Marked.Call,
+                 describe(*Marked.Call) +
+                     " traps if its region runs on the host");
+      IRBuilder<>(Marked.Call).CreateIntrinsic(Intrinsic::trap, {});
+      replaceCall(*Marked.Call);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
 /// What source code said with annotate("gpufix.workgroup-size=X,Y,Z").
 static SmallVector<std::pair<Value *, StringRef>, 0>
 getAnnotatedShapes(Module &M) {
@@ -177,6 +194,8 @@ static bool lowerMarkers(Module &M) {
 
 bool gpufix::lowerInterface(Module &M, const PassContext &) {
   if (!getVendor(M)) {
+    if (M.getModuleFlag("openmp"))
+      return trapInHostFallbacks(M);
     reportMissingTarget(M);
     return false;
   }

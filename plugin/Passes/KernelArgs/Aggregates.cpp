@@ -13,6 +13,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
@@ -60,7 +61,8 @@ bool AggregateReader::passAddress(Use &U, Value &Address, Align A) {
   auto *Call = dyn_cast<CallBase>(U.getUser());
   if (!Call || !Call->isArgOperand(&U) || !HelperClones::canRedirect(*Call) ||
       !Ctx.tunes(*Call->getFunction()) ||
-      !Ctx.tunes(*Call->getCalledFunction()))
+      !Ctx.tunes(*Call->getCalledFunction()) ||
+      isRecursive(*Call->getCalledFunction()))
     return false;
   // A helper that only takes fields out is better off with registers.
   unsigned ArgNo = Call->getArgOperandNo(&U);
@@ -140,6 +142,11 @@ static bool passInMemory(Function &Kernel, AggregateReader &Reader) {
     if (!Ty->isAggregateType() || !Ty->isSized() || Ty->isEmptyTy())
       continue;
     Align A = GPUTarget::get(Kernel)->getParameterAlign(Arg);
+    // A byval is aligned at least as its type, which could move the parameter.
+    const DataLayout &DL = Kernel.getDataLayout();
+    if (A < DL.getABITypeAlign(Ty))
+      Ty = ArrayType::get(Type::getInt8Ty(Ty->getContext()),
+                          DL.getTypeAllocSize(Ty));
     auto [Pointer, Attrs] =
         getByValueForm(Kernel, {Arg.getArgNo(), Ty, A}, Arg.getAttributes());
     Changes.push_back({Arg.getArgNo(), Pointer,

@@ -53,9 +53,10 @@ static bool resolveAliases(Module &M) {
 /// The caller makes the copy instead, which is what byval means.
 static bool lowerHelperByVal(Module &M) {
   unsigned Stack = M.getDataLayout().getAllocaAddrSpace();
-  auto IsOffStack = [&](const Value &V) {
-    return Stack != GenericSpace &&
-           V.getType()->getPointerAddressSpace() == GenericSpace;
+  if (Stack == GenericSpace)
+    return false;
+  auto IsGeneric = [](const Value &V) {
+    return V.getType()->getPointerAddressSpace() == GenericSpace;
   };
   auto MayUseArguments = [](auto &CallOrFunction) {
     if (CallOrFunction.getAttributes().hasFnAttr(Attribute::Memory))
@@ -69,18 +70,25 @@ static bool lowerHelperByVal(Module &M) {
       if (auto *Call = dyn_cast<CallBase>(&I))
         for (unsigned ArgNo : seq(Call->arg_size()))
           if (Call->isByValArgument(ArgNo) &&
-              IsOffStack(*Call->getArgOperand(ArgNo))) {
+              IsGeneric(*Call->getArgOperand(ArgNo))) {
             makeCopyExplicit(*Call, ArgNo);
             MayUseArguments(*Call);
             Changed = true;
           }
-  for (Function &F : M)
-    for (Argument &Arg : F.args())
-      if (Arg.hasByValAttr() && IsOffStack(Arg)) {
-        Arg.removeAttr(Attribute::ByVal);
-        MayUseArguments(F);
-        Changed = true;
-      }
+  for (Function &F : M) {
+    for (Argument &Arg : F.args()) {
+      if (!Arg.hasByValAttr() ||
+          Arg.getType()->getPointerAddressSpace() == Stack)
+        continue;
+      if (!IsGeneric(Arg))
+        reportError(F, describe(Arg) +
+                           " is byval in an address space that cannot "
+                           "hold the copy; make it a generic pointer");
+      Arg.removeAttr(Attribute::ByVal);
+      MayUseArguments(F);
+      Changed = true;
+    }
+  }
   return Changed;
 }
 

@@ -29,6 +29,11 @@ gpufix::whyNotConstant(const PointerUses &Uses, unsigned Space,
   for (const PointerAccess &Access : Uses.accesses())
     if (Access.instruction().isVolatile() || Access.instruction().isAtomic())
       return "it has a volatile or atomic access";
+  // NVPTX's lowering of parameters aborts on these.
+  for (Value *Address : Uses.addresses())
+    if (Address->getType()->isVectorTy() ||
+        isa<FreezeInst, InsertValueInst>(Address))
+      return describe(*Address) + " takes its address";
   return whyNotRelocatable(Uses, Space);
 }
 
@@ -103,8 +108,13 @@ Refusal Forwarder::whyNotAtVariableSource() {
       if (Next == &Copy || Next->isLifetimeStartOrEnd() ||
           DT.dominates(&Copy, U))
         continue;
-      auto *GEP = dyn_cast<GetElementPtrInst>(Next);
-      if (GEP ? !GEP->hasAllConstantIndices() : !isa<AddrSpaceCastInst>(Next))
+      auto IsAvailable = [&](Value *Operand) {
+        return Operand == &Slot || is_contained(TooEarly, Operand) ||
+               (!Operand->getType()->isPointerTy() &&
+                DT.dominates(Operand, &Copy));
+      };
+      if (!isa<GetElementPtrInst, AddrSpaceCastInst>(Next) ||
+          !all_of(Next->operands(), IsAvailable))
         return "it is used where the copy may not have run";
       TooEarly.push_back(Next);
     }
@@ -190,6 +200,13 @@ void Forwarder::weakenPromises() {
         continue;
       MaybeAlign Stated = Call->getParamAlign(U.getOperandNo());
       Call->removeParamAttrs(U.getOperandNo(), Untrue);
+      // Nothing overlaps constant memory, and NVPTX has no memmove from it.
+      if (isa<MemMoveInst>(Call))
+        Call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+            Call->getModule(), Intrinsic::memcpy,
+            {Call->getArgOperand(0)->getType(),
+             Call->getArgOperand(1)->getType(),
+             Call->getArgOperand(2)->getType()}));
       if (auto *Next = dyn_cast<MemTransferInst>(Call);
           Next && Stated && &U == &Next->getRawSourceUse())
         Next->setSourceAlignment(std::min(*Stated, SourceAlign));
@@ -200,6 +217,8 @@ void Forwarder::weakenPromises() {
 void Forwarder::run(HelperClones &Clones) {
   pinCallees(Uses.calls());
   weakenPromises();
+  if (SourceAlign < Slot.getAlign())
+    Clones.stopSharing();
   SmallSetVector<Instruction *, 4> Dead;
   for (const PointerAccess &Access : Uses.accesses())
     if (Access.Kind == PointerAccess::Write)

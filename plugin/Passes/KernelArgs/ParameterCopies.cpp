@@ -23,6 +23,7 @@
 #include "Support/Compat.h"
 #include "Target/NVPTX.h"
 #include "Transforms/ByValue.h"
+#include "Transforms/Relocate.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -189,9 +190,15 @@ bool CopyRemover::redirect(CallBase &Call, HelperClones &Clones) {
                        Arg.getAttributes().removeAttribute(Call.getContext(),
                                                            Attribute::ByVal)});
   }
-  // Each level of a recursion would ask for another clone.
-  if (Changes.empty() || isRecursive(Callee))
+  if (Changes.empty())
     return false;
+  // Each level of a recursion would ask for another clone.
+  if (isRecursive(Callee)) {
+    Misses.emplace_back(
+        &Call,
+        describe(Call) + " copies a kernel parameter: the callee is recursive");
+    return false;
+  }
 
   // The explicit copy then goes the way of any other local copy.
   for (const ParameterChange &Change : Changes)
@@ -231,6 +238,8 @@ bool CopyRemover::forwardCopies() {
       auto *Copy = cast_or_null<MemTransferInst>(Handle);
       if (!Copy || !isCopyOfParameter(*Copy))
         continue;
+      while (loosenOneTie(PointerUses(*getFilledSlot(*Copy)), Clones))
+        Changed = true;
       if (Refusal Why = forwardCopy(*Copy, Clones))
         Misses.emplace_back(Copy,
                             describe(*getFilledSlot(*Copy)) +

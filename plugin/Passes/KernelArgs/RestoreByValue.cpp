@@ -115,8 +115,11 @@ static SmallVector<Argument *, 2> findKernelParameters(Argument &Arg) {
     }
   }
   bool IsWritten = any_of(Reached, [](Argument *Step) {
-    return (isGridConstant(*Step) || isKernel(*Step->getParent())) &&
-           PointerUses(*Step).findDirectWrite();
+    PointerUses Uses(*Step);
+    // The input's own grid_constant vouches for what cannot be seen.
+    if (isGridConstant(*Step))
+      return Uses.findWrite() != nullptr;
+    return isKernel(*Step->getParent()) && Uses.whyWritten();
   });
   return IsWritten ? SmallVector<Argument *, 2>() : Parameters;
 }

@@ -7,15 +7,17 @@ struct Filter {
   int count;
 };
 
-template <typename T> __device__ __attribute__((noinline)) T convolve(Filter f, const T *window) {
+template <typename T>
+__device__ __attribute__((noinline)) T convolve(Filter f, const T *window) {
   T sum = 0;
   for (int i = 0; i < f.count; ++i)
     sum += f.taps[i] * window[i];
   return sum;
 }
 
-extern "C" __global__ __attribute__((annotate("gpufix.workgroup-size=128,1,1"))) void
-blur(Filter f, const float *in, float *out) {
+extern "C" __global__
+    __attribute__((annotate("gpufix.workgroup-size=128,1,1"))) void
+    blur(Filter f, const float *in, float *out) {
   __shared__ float tile[160];
   __gpufix_copy_tile(tile, in, 1, sizeof tile, 0, 0, 16);
   __gpufix_copy_commit();

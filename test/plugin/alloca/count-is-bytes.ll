@@ -58,3 +58,31 @@ define void @nested(i64 %n) {
   call void (...) @use(ptr %slot)
   ret void
 }
+
+; An inner loop that is cut short at the edge does not reach past it.
+; CHECK-LABEL: @tiled(
+; CHECK: %slot = alloca float, i64 10,
+define void @tiled() {
+entry:
+  %slot = alloca float, i64 ptrtoint (ptr getelementptr (float, ptr null, i32 10) to i64)
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  %left = sub i64 10, %i
+  %length = call i64 @llvm.smin.i64(i64 %left, i64 4)
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %j.next, %inner ]
+  %k = add i64 %i, %j
+  %p = getelementptr float, ptr %slot, i64 %k
+  store float 0.0, ptr %p
+  %j.next = add nsw i64 %j, 1
+  %more = icmp slt i64 %j.next, %length
+  br i1 %more, label %inner, label %latch
+latch:
+  %i.next = add nsw i64 %i, 4
+  %again = icmp slt i64 %i.next, 10
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}

@@ -66,3 +66,45 @@ loop:
 done:
   ret void
 }
+
+define internal void @set_through(ptr %holder) {
+  %p = load ptr, ptr %holder
+  %q = getelementptr i32, ptr %p, i64 20
+  store i32 1, ptr %q
+  ret void
+}
+
+; CHECK: in 'passed_in_memory': the count of
+define void @passed_in_memory() {
+  %holder = alloca ptr
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  store ptr %slot, ptr %holder
+  call void @set_through(ptr %holder)
+  ret void
+}
+
+; CHECK: in 'promised_to_callee': the count of
+define void @promised_to_callee() {
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  call void (...) @use(ptr dereferenceable(64) %slot)
+  ret void
+}
+
+; CHECK: in 'counter_in_a_slot': the count of
+define void @counter_in_a_slot() {
+entry:
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  %counter = alloca i64
+  store i64 0, ptr %counter
+  br label %loop
+loop:
+  %i = load i64, ptr %counter
+  call void @set(ptr %slot, i64 %i)
+  %next = add i64 %i, 1
+  store i64 %next, ptr %counter
+  %more = icmp ult i64 %next, 32
+  br i1 %more, label %loop, label %done
+done:
+  call void (...) @use(ptr %slot)
+  ret void
+}

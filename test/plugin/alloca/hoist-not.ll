@@ -55,3 +55,16 @@ loop:
   call i32 @cuLaunchKernel(ptr null, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 0, ptr null, ptr %params, ptr null)
   br label %loop
 }
+
+; CHECK: in 'large_in_recursion': stack slot 'slot' stays dynamic: every level of the recursion
+define void @large_in_recursion(i1 %deeper) {
+entry:
+  br i1 %deeper, label %recurse, label %loop
+recurse:
+  call void @large_in_recursion(i1 false)
+  ret void
+loop:
+  %slot = alloca [65536 x i8]
+  call void @reads(ptr %slot)
+  br label %loop
+}

@@ -37,3 +37,20 @@ define void @only_possibly(i64 %x) {
   store i32 1, ptr %p
   ret void
 }
+
+define void @guarded_by_a_constant() {
+entry:
+  %slot = alloca [8 x i32]
+  %variable = alloca i64
+  store i64 9, ptr %variable
+  %tested = load i64, ptr %variable
+  %fits = icmp ult i64 %tested, 8
+  br i1 %fits, label %write, label %done
+write:
+  %i = load i64, ptr %variable
+  %p = getelementptr i32, ptr %slot, i64 %i
+  store i32 1, ptr %p
+  br label %done
+done:
+  ret void
+}

@@ -56,3 +56,20 @@ define i1 @not_proved(i32 %x) {
   store volatile i64 0, ptr %small
   ret i1 %same
 }
+
+declare i32 @cuLaunchKernel(ptr, i32, i32, i32, i32, i32, i32, i32, ptr, ptr, ptr)
+
+; CHECK-LABEL: @extent_matters(
+; CHECK: %launched = alloca [512 x double]
+; CHECK: %searched = alloca [512 x double]
+define i1 @extent_matters(i64 %other) {
+  %params = alloca ptr
+  %launched = alloca [512 x double]
+  %searched = alloca [512 x double]
+  store ptr %launched, ptr %params
+  call i32 @cuLaunchKernel(ptr null, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 0, ptr null, ptr %params, ptr null)
+  %start = ptrtoint ptr %searched to i64
+  %distance = sub i64 %other, %start
+  %inside = icmp ult i64 %distance, 4096
+  ret i1 %inside
+}

@@ -4,11 +4,10 @@
 // RUN: not --crash %t fail 2>&1 | FileCheck %s
 // CHECK: gpufix: cannot register host memory (status 4)
 
-#include "gpufix/runtime.h"
+#include "gpufix/compat.h"
 #include "standin.h"
 
 extern "C" int __gpufix_register(void *object);
-extern "C" void mcuMemHostRegisterPtr(void *object, int flags);
 
 namespace {
 struct View {
@@ -67,7 +66,30 @@ static void manyAlive(int n) {
 
 static void unregistersItself(int) {
   View view;
-  EXPECT(!__gpufix_register(&view) && !gpufix_host_unregister(&view, sizeof view));
+  EXPECT(!__gpufix_register(&view) &&
+         !gpufix_host_unregister(&view, sizeof view));
+}
+
+static void boundedLength(int n) {
+  long row[(n & 7) + 1];
+  EXPECT(!__gpufix_register(row) && standin_pinned_bytes() == sizeof row);
+}
+
+static void alsoRegistersAField(int) {
+  View view;
+  EXPECT(!__gpufix_register(&view));
+  EXPECT(!gpufix_host_register(&view, 8, 0) &&
+         !gpufix_host_unregister(&view, 8));
+}
+
+static void registersManyTimes(int) {
+  View view;
+  // clang-format off
+  mcuMemHostRegister(&view, sizeof(void *)); mcuMemHostRegister(&view, 8); mcuMemHostRegister(&view, 8);
+  mcuMemHostRegister(&view, sizeof(void *)); mcuMemHostRegister(&view, 8); mcuMemHostRegister(&view, 8);
+  mcuMemHostRegister(&view, sizeof(void *)); mcuMemHostRegister(&view, 8); mcuMemHostRegister(&view, 8);
+  // clang-format on
+  standin_launch(&view, sizeof view);
 }
 
 [[gnu::noinline]] static void byValue(View view) {
@@ -78,8 +100,10 @@ static void unregistersItself(int) {
 int main(int argc, char **) {
   if (argc > 1)
     standin_fail_register_after(0);
-  for (auto *test : (void (*[])(int)){returnsEarly, catchesOtherType, repeats, variableLength,
-                     manyAlive, unregistersItself}) {
+  for (auto *test : (void (*[])(int)){
+           returnsEarly, catchesOtherType, repeats, variableLength, manyAlive,
+           unregistersItself, boundedLength, alsoRegistersAField,
+           registersManyTimes}) {
     for (int n = 0; n != 4; ++n) {
       try {
         test(n);

@@ -48,12 +48,12 @@ define void @on_the_stack(i64 %n, ptr byval(%view) %value) {
 ; CHECK-LABEL: @other_old_forms(
 ; CHECK-NEXT: call void @mcuMemHostRegisterMemRef1dFloat(ptr @fixed)
 ; CHECK-NEXT: call void @mgpuMemHostRegister(ptr @fixed, i64 ptrtoint (ptr getelementptr (%view, ptr null, i64 1) to i64))
-; CHECK-NEXT: call void @mgpuMemHostRegister(ptr @fixed, i64 8)
+; CHECK-NEXT: call void @mgpuMemHostRegister(ptr @table, i64 8)
 ; CHECK-NEXT: call void @mcuMemHostRegister(ptr @fixed, i64 16)
 define void @other_old_forms() {
   call void @mcuMemHostRegister(ptr @fixed, i32 0)
   call void @mgpuMemHostRegister(ptr @fixed, i64 ptrtoint (ptr getelementptr (ptr, ptr null, i32 1) to i64))
-  call void @mgpuMemHostRegister(ptr @fixed, i64 8)
+  call void @mgpuMemHostRegister(ptr @table, i64 8)
   call void @mcuMemHostRegister(ptr @fixed, i64 16)
   ret void
 }

@@ -23,3 +23,15 @@ define void @sizeless(ptr %p) {
   call void @mcuMemHostRegisterPtr(ptr %p, i32 0)
   ret void
 }
+
+declare void @mcuMemHostRegister(ptr, i64)
+declare i32 @personality(...)
+
+define void @correct_call(ptr %p) personality ptr @personality {
+  invoke void @mcuMemHostRegister(ptr %p, i64 72) to label %done unwind label %failed
+done:
+  ret void
+failed:
+  landingpad { ptr, i32 } cleanup
+  ret void
+}

@@ -4,7 +4,8 @@
 ; RUN: %opt -passes='gpufix<arch=gfx1250>' %s | %backend gfx1250
 
 ; gfx950 has them all, and needs no mending.
-; RUN: opt -mcpu=gfx950 -S %s -o %t && %opt -mcpu=gfx950 -passes=gpufix -S %s | diff %t -
+; RUN: %opt -passes='gpufix<arch=gfx950>' -S %s | FileCheck %s --check-prefix=NATIVE --implicit-check-not=store
+; NATIVE-COUNT-5: call void @llvm.amdgcn.{{.*}}lds
 
 target triple = "amdgcn-amd-amdhsa"
 
@@ -14,7 +15,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK: %[[FROM:.*]] = getelementptr i8, ptr addrspace(1) %src, i32 64
 ; CHECK: %[[HALF:.*]] = load i16, ptr addrspace(1) %[[FROM]]
 ; CHECK: %[[WORD:.*]] = zext i16 %[[HALF]] to i32
-; CHECK: %[[LANE:.*]] = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+; CHECK: %[[LANE:.*]] = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1,
 ; CHECK: %[[STEP:.*]] = mul nuw i32 %[[LANE]], 4
 ; CHECK: %[[TO:.*]] = getelementptr i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @tile, i32 64), i32 %[[STEP]]
 ; CHECK: store i32 %[[WORD]], ptr addrspace(3) %[[TO]]

@@ -36,10 +36,12 @@ define void @limits(ptr addrspace(1) %src, ptr addrspace(3) inreg %dst, ptr addr
 ; ASM: s_setpc
 define void @neighbours(ptr addrspace(1) %src, ptr addrspace(3) inreg %dst) {
   %a = getelementptr inbounds i8, ptr addrspace(1) %src, i64 8192
-  %b = getelementptr inbounds i8, ptr addrspace(1) %src, i64 10240
-  %c = getelementptr inbounds i8, ptr addrspace(1) %src, i64 12288
+  %b = getelementptr inbounds i8, ptr addrspace(1) %src, i64 12288
+  %c = getelementptr inbounds i8, ptr addrspace(1) %src, i64 14336
+  %d = getelementptr inbounds i8, ptr addrspace(1) %src, i64 16384
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %a, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %b, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %c, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
+  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %d, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
   ret void
 }

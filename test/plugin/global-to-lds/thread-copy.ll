@@ -4,6 +4,9 @@
 ; The promised alignment is made true.
 ; CHECK: @tile = {{.*}} align 16
 @tile = internal addrspace(3) global [1024 x float] poison, align 4
+; LLVM assumes 16 for this one, and the back end would give it 4.
+; CHECK: @unstated = {{.*}} align 16
+@unstated = internal addrspace(1) global [256 x float] zeroinitializer
 @table = internal addrspace(4) constant [4 x i32] [i32 1, i32 2, i32 3, i32 4], align 16
 
 declare void @__gpufix_copy_async(ptr addrspace(3), ptr, i64, i32)
@@ -40,5 +43,13 @@ define void @too_long_to_unroll(ptr %in) "gpufix.kernel" {
 ; CHECK: ret void
 define void @not_from_global() "gpufix.kernel" {
   call void @__gpufix_copy_async(ptr addrspace(3) @tile, ptr addrspacecast (ptr addrspace(4) @table to ptr), i64 16, i32 16)
+  ret void
+}
+
+; A size that only the optimizer finds to be negative copies nothing.
+; CHECK-LABEL: @nothing_left(
+; CHECK-NEXT: ret void
+define void @nothing_left() "gpufix.kernel" {
+  call void @wrapper(ptr addrspace(3) @tile, ptr addrspacecast (ptr addrspace(1) @unstated to ptr), i64 -16, i32 4)
   ret void
 }

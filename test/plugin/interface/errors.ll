@@ -1,5 +1,17 @@
 ; RUN: not %opt -passes='gpufix<arch=sm_80>' -disable-output %s 2>&1 | FileCheck %s --implicit-check-not=error
 
+; CHECK: error: gpufix: in 'calls': 'elsewhere' is a kernel of another module
+declare void @elsewhere() "gpufix.kernel"
+define void @calls(ptr %f) {
+  call void @elsewhere()
+  call void %f(i8 0)
+  ret void
+}
+
+; CHECK: error: gpufix: in 'in_table': this kernel may be called through a pointer
+@table = global [1 x ptr] [ptr @in_table]
+define void @in_table(i8 %x) "gpufix.kernel" { ret void }
+
 ; CHECK: error: gpufix: in 'returns': a kernel must return void
 define i32 @returns() "gpufix.kernel" { ret i32 0 }
 

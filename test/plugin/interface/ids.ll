@@ -2,8 +2,7 @@
 ; RUN: %opt -passes='gpufix-interface<arch=gfx942>' -S %s -o %t.amd && FileCheck %s --check-prefixes=CHECK,AMD < %t.amd
 ; RUN: %backend sm_80 < %t.nv
 ; RUN: %backend gfx942 < %t.amd
-; RUN: echo '!llvm.module.flags = !{!0} !0 = !{i32 1, !"amdhsa_code_object_version", i32 400}' | cat %s - \
-; RUN:   | %opt -passes='gpufix-interface<arch=gfx942>' -S | FileCheck %s --check-prefix=OLD
+; RUN: sed 's/^;V4 //' %s | %opt -passes='gpufix-interface<arch=gfx942>' -S | FileCheck %s --check-prefix=OLD
 
 declare i32 @__gpufix_thread_id(i32)
 declare i32 @__gpufix_workgroup_id(i32)
@@ -70,3 +69,6 @@ define void @k(ptr %out) "gpufix.kernel" "gpufix.workgroup-size"="4,8,1" "amdgpu
 
 ; CHECK-NOT: @__gpufix
 ; AMD-NOT: amdgpu-no-workitem-id-y
+
+;V4 !llvm.module.flags = !{!0}
+;V4 !0 = !{i32 1, !"amdhsa_code_object_version", i32 400}

@@ -1,7 +1,7 @@
 ; RUN: %opt -passes='gpufix-interface<arch=sm_90+ptx80>' -S %s -o %t.nv && FileCheck %s --check-prefixes=CHECK,NV < %t.nv
 ; RUN: %opt -passes='gpufix-interface<arch=gfx1100>' -S %s -o %t.amd && FileCheck %s --check-prefixes=CHECK,AMD < %t.amd
-; RUN: %backend sm_90+ptx80 < %t.nv | FileCheck %s --check-prefix=LAYOUT
-; RUN: %backend gfx1100 < %t.amd | FileCheck %s --check-prefix=LAYOUT
+; RUN: %opt -passes=gpufix %t.nv | %backend sm_90+ptx80 | FileCheck %s --check-prefix=LAYOUT
+; RUN: %opt -passes=gpufix %t.amd | %backend gfx1100 | FileCheck %s --check-prefix=LAYOUT
 
 ; The module's own chip wins over the option.
 ; RUN: %opt -passes='gpufix-interface<arch=gfx942>' -S %t.nv | FileCheck %s --check-prefixes=CHECK,NV
@@ -30,8 +30,10 @@ define void @k(i32 %i, ptr byval({ i64, i64 }) align 1 %pair, ptr %out) "gpufix.
 }
 
 ; CHECK: define void @calls_kernel(
-; CHECK-NEXT: call void @k_body(
+; CHECK-COUNT-2: call void @k_body(
+@other_name = internal alias void (i32, ptr, ptr), ptr @k
 define void @calls_kernel(ptr %p) {
+  call void @other_name(i32 0, ptr byval({ i64, i64 }) align 1 %p, ptr %p)
   call void @k(i32 0, ptr byval({ i64, i64 }) align 1 %p, ptr %p)
   ret void
 }

@@ -16,8 +16,7 @@ define i32 @visible(ptr byval(%T) align 4 %t, i32 %i) noinline {
 
 ; CHECK-LABEL: @helper_takes_value(
 ; CHECK-NOT: alloca
-; CHECK-NOT: byval
-; CHECK: ret void
+; CHECK: call i32 @visible_in_place(ptr align 4 %
 define void @helper_takes_value(ptr byval(%T) align 4 %t, i32 %i, ptr %out) "gpufix.kernel" {
   %v = tail call i32 @visible(ptr byval(%T) align 4 %t, i32 %i)
   store i32 %v, ptr %out
@@ -38,5 +37,19 @@ define void @copy_of_copy(ptr byval(%T) align 4 %t, i32 %i, ptr %out) "gpufix.ke
   %p = getelementptr <4 x i32>, ptr %second, i32 %i
   %v = load <4 x i32>, ptr %p, align 16
   store <4 x i32> %v, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: @compares_and_moves(
+; CHECK-NOT: alloca
+; CHECK-NOT: memmove
+; CHECK: ret void
+define void @compares_and_moves(ptr byval(%T) align 4 %t, i32 %i, ptr %out) "gpufix.kernel" {
+  %copy = alloca %T, align 4
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr align 4 %t, i64 256, i1 false)
+  call void @llvm.memmove.p0.p0.i64(ptr %out, ptr %copy, i64 256, i1 false)
+  %p = getelementptr i32, ptr %copy, i32 %i
+  %same = icmp eq ptr %p, %copy
+  store i1 %same, ptr %out
   ret void
 }

@@ -19,7 +19,9 @@ struct Bank {
 };
 
 static NOINLINE float byReference(const Filter &f, int i) { return f.taps[i]; }
-template <int Offset> NOINLINE float byValue(Filter f, int i) { return f.taps[i + Offset]; }
+template <int Offset> NOINLINE float byValue(Filter f, int i) {
+  return f.taps[i + Offset];
+}
 static NOINLINE float range(const float *first, const float *last) {
   float sum = 0;
   while (first != last)
@@ -27,16 +29,32 @@ static NOINLINE float range(const float *first, const float *last) {
   return sum;
 }
 
-GLOBAL void reference(Bank bank, float *out) { *out = byReference(bank.filters[1], __gpufix_thread_id(0)); }
-GLOBAL void value(Bank bank, float *out) { *out = byValue<1>(bank.filters[2], __gpufix_thread_id(0)); }
+GLOBAL void reference(Bank bank, float *out) {
+  *out = byReference(bank.filters[1], __gpufix_thread_id(0));
+}
+GLOBAL void value(Bank bank, float *out) {
+  *out = byValue<1>(bank.filters[2], __gpufix_thread_id(0));
+}
 GLOBAL void chosen(Bank bank, float *out) {
   Filter local = bank.filters[bank.which];
   *out = local.taps[__gpufix_thread_id(0)];
 }
-GLOBAL void walk(Filter f, float *out) { *out = range(f.taps, f.taps + f.count); }
+GLOBAL void walk(Filter f, float *out) {
+  *out = range(f.taps, f.taps + f.count);
+}
 GLOBAL void search(Filter f, long *out) {
   const float *tap = f.taps;
   while (*tap < 1)
     ++tap;
   *out = tap - f.taps;
+}
+GLOBAL void either(Filter a, Filter b, float *out) {
+  int t = __gpufix_thread_id(0);
+  *out = (t % 2 ? a : b).taps[t];
+}
+GLOBAL void each(Bank bank, float *out) {
+  for (long i = 0; i < bank.which; ++i) {
+    Filter local = bank.filters[i];
+    *out += local.taps[__gpufix_thread_id(0)];
+  }
 }

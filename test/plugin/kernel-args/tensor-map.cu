@@ -11,14 +11,15 @@ struct alignas(64) Map {
 
 static DEVICE void store(const Map *map, int tile, int x) {
   auto address = reinterpret_cast<unsigned long>(map);
-  asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%0, {%2}], [%1];"
-               :
-               : "l"(address), "r"(tile), "r"(x)
-               : "memory");
+  asm volatile(
+      "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%0, {%2}], [%1];"
+      :
+      : "l"(address), "r"(tile), "r"(x)
+      : "memory");
 }
 
 static NOINLINE void prefetch(Map map) {
-  asm volatile("prefetch.tensormap [%0];" : : "l"(&map));
+  asm volatile("// ahead of time\n prefetch.tensormap [%0];" : : "l"(&map));
 }
 
 // CHECK: void @in_place({{.*}}"nvvm.grid_constant"
@@ -35,5 +36,8 @@ GLOBAL void in_place(Map map, int tile) {
 // CHECK-NOT: grid_constant
 // CHECK: ret void
 GLOBAL void also_written(Map map) {
-  asm volatile("prefetch.tensormap [%0]; st.u32 [%0], 0;" : : "l"(&map) : "memory");
+  asm volatile("prefetch.tensormap [%0]; st.u32 [%0], 0;"
+               :
+               : "l"(&map)
+               : "memory");
 }

@@ -42,3 +42,10 @@ define ptx_kernel void @old_ptx_copies_anyway(ptr byval([64 x i32]) %p) "target-
 }
 
 attributes #0 = { "target-cpu"="sm_90" "target-features"="+ptx80" }
+
+; CHECK: warning: gpufix: in 'on_the_stack': stack slot 'map' holds a tensor map, which does not work from the stack
+define ptx_kernel void @on_the_stack() #0 {
+  %map = alloca [128 x i8], align 64
+  call void @llvm.nvvm.prefetch.tensormap.p0(ptr %map)
+  ret void
+}

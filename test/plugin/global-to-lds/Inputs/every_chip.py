@@ -30,7 +30,9 @@ define amdgpu_kernel void @k(ptr addrspace(1) %g, ptr addrspace(3) %d,
 
 
 def run(*command, text=""):
-    done = subprocess.run(command, input=text, text=True, capture_output=True, check=False)
+    done = subprocess.run(
+        command, input=text, text=True, capture_output=True, check=False
+    )
     assert done.returncode == 0, (command, done.stderr)
     assert "unknown chip" not in done.stderr, command
     return done
@@ -41,4 +43,7 @@ for chip in re.findall(r"^  (gfx[189]\S*) +- Select", chips, re.MULTILINE):
     plugin = f"-load-pass-plugin={sys.argv[1]}"
     ir = run("opt", plugin, f"-passes=gpufix<arch={chip}>", "-S", text=MODULE).stdout
     run("llc", f"-mcpu={chip}", "-filetype=null", text=ir)
-    print(f"{chip}:", *re.findall(r"call void @llvm.amdgcn.global.load.lds.*%d, i32 (\d+)", ir))
+    print(
+        f"{chip}:",
+        *re.findall(r"call void @llvm.amdgcn.global.load.lds.*%d, i32 (\d+)", ir),
+    )
