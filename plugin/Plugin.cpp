@@ -47,6 +47,7 @@ static constexpr Step Steps[] = {
     {PassID::GlobalToLDS, Phase::Late, lowerCopies},
     {PassID::KernelArgs, Phase::Late, removeParameterCopies},
 
+    {PassID::KernelArgs, Phase::Last, shieldAddressUses},
     {PassID::Verify, Phase::Last, verifyOutput},
 };
 
@@ -131,8 +132,9 @@ static void addPhase(ModulePassManager &MPM, Phase When,
       continue;
     StepsPass Pass(getPassName(S.Pass), "", Level != OptimizationLevel::O0,
                    [&](const Step &Other) { return &Other == &S; });
-    MPM.addPass(When == Phase::Last ? std::move(Pass)
-                                    : std::move(Pass).deferringErrors());
+    MPM.addPass(&S == std::prev(std::end(Steps))
+                    ? std::move(Pass)
+                    : std::move(Pass).deferringErrors());
   }
 }
 

@@ -50,7 +50,7 @@ Extent Extent::of(const PointerAccess &Access, Value &Root,
                   ValueRanges &Ranges) {
   Instruction &I = Access.instruction();
   return {&I, Ranges.getOffsets(*Access.Operand->get(), Root, I),
-          getSizes(Access, Ranges), false};
+          getSizes(Access, Ranges)};
 }
 
 /// The bytes that attributes say are at a call's operand. LLVM may load them.
@@ -79,7 +79,7 @@ public:
   /// \p Root is \p Shift bytes into the object.
   void measure(Value &Root, const ConstantRange &Shift,
                const ValueRanges::Assumptions &Assumed, unsigned Depth,
-               bool IsLocal);
+               Instruction *Cause);
 
   Footprint Result;
 
@@ -104,7 +104,7 @@ private:
 
 void Measurer::measure(Value &Root, const ConstantRange &Shift,
                        const ValueRanges::Assumptions &Assumed, unsigned Depth,
-                       bool IsLocal) {
+                       Instruction *Cause) {
   PointerUses Uses(Root, PointerUses::Scope::Function);
   markIncomplete(Uses.whyEscapes());
   ValueRanges Ranges(AM, Assumed);
@@ -114,20 +114,22 @@ void Measurer::measure(Value &Root, const ConstantRange &Shift,
 
   for (Value *Address : Uses.addresses()) {
     if (auto *GEP = dyn_cast<GetElementPtrInst>(Address))
-      add({GEP, Ranges.getOffsets(*GEP, Root, *GEP).add(Shift), exactly(0),
-           false});
+      add({GEP, Ranges.getOffsets(*GEP, Root, *GEP).add(Shift), exactly(0)});
     for (Use &U : Address->uses())
       if (auto *Call = dyn_cast<CallBase>(U.getUser());
           Call && Call->isArgOperand(&U))
         if (uint64_t Bytes = getPromisedBytes(*Call, U.getOperandNo()))
           add({Call, Ranges.getOffsets(*Address, Root, *Call).add(Shift),
-               exactly(Bytes), false});
+               exactly(Bytes)});
   }
 
   for (const PointerAccess &Access : Uses.accesses()) {
     Extent Run = Extent::of(Access, Root, Ranges);
     Run.Offsets = Run.Offsets.add(Shift);
-    Run.IsLocal = IsLocal && (Depth == 0 || Run.I->getParent()->isEntryBlock());
+    if (Depth == 0)
+      Run.Cause = Run.I;
+    else if (Run.I->getParent()->isEntryBlock())
+      Run.Cause = Cause;
     if (Access.Kind == PointerAccess::Passed)
       measureCallee(Access, Run, Ranges, Assumed.OnlyEvidence, Depth);
     else
@@ -149,12 +151,12 @@ void Measurer::measureCallee(const PointerAccess &Access, const Extent &Passed,
       Arguments.Ranges.try_emplace(
           &Other, Ranges.getRange(*Call.getArgOperand(Other.getArgNo()), Call));
   measure(*Callee.getArg(Access.Operand->getOperandNo()), Passed.Offsets,
-          Arguments, Depth + 1, Passed.IsLocal);
+          Arguments, Depth + 1, Passed.Cause);
 }
 
 Footprint Footprint::measure(AllocaInst &Slot, Analyses &AM, unsigned CallDepth,
                              const ValueRanges::Assumptions &Assumed) {
   Measurer Walk(AM, CallDepth);
-  Walk.measure(Slot, exactly(0), Assumed, 0, true);
+  Walk.measure(Slot, exactly(0), Assumed, 0, nullptr);
   return std::move(Walk.Result);
 }

@@ -15,8 +15,9 @@ struct Extent {
   /// Both as i64. An address that is only computed has a size of 0.
   llvm::ConstantRange Offsets;
   llvm::ConstantRange Sizes;
-  /// It is in the object's own function, or runs whenever a call there does.
-  bool IsLocal;
+  /// The instruction in the object's own function that is sure to run it; null
+  /// if a callee may not, or if it is no access.
+  llvm::Instruction *Cause = nullptr;
 
   /// What \p Access touches, measured from \p Root.
   static Extent of(const PointerAccess &Access, llvm::Value &Root,

@@ -142,11 +142,10 @@ SmallVector<Value *, 2> gpufix::getObjects(Value &Pointer, const Value *Stop) {
     Value *Object = &getObject(*Worklist.pop_back_val());
     if (isa<UndefValue>(Object) || !Seen.insert(Object).second)
       continue;
-    if (Object == Stop)
-      Objects.push_back(Object);
-    else if (auto *Phi = dyn_cast<PHINode>(Object))
+    if (auto *Phi = dyn_cast<PHINode>(Object); Phi && Phi != Stop)
       append_range(Worklist, Phi->incoming_values());
-    else if (auto *Select = dyn_cast<SelectInst>(Object))
+    else if (auto *Select = dyn_cast<SelectInst>(Object);
+             Select && Select != Stop)
       Worklist.append({Select->getTrueValue(), Select->getFalseValue()});
     else
       Objects.push_back(Object);

@@ -80,8 +80,8 @@ static bool mayBeDead(Instruction &I, Analyses &AM) {
 static void warnIfOutside(const FixedSlot &Fixed, const Footprint &Touched,
                           Analyses &AM) {
   for (const Extent &Run : Touched.Extents)
-    if (Run.IsLocal && !Run.Sizes.getUnsignedMin().isZero() &&
-        Run.isSurelyOutside(Fixed.bytes()) && !mayBeDead(*Run.I, AM))
+    if (Run.Cause && !Run.Sizes.getUnsignedMin().isZero() &&
+        Run.isSurelyOutside(Fixed.bytes()) && !mayBeDead(*Run.Cause, AM))
       reportWarning(*Run.I,
                     describe(*Run.I) + " at byte " +
                         Twine(Run.Offsets.getSignedMin().getSExtValue()) +

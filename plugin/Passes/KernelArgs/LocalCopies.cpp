@@ -29,11 +29,6 @@ gpufix::whyNotConstant(const PointerUses &Uses, unsigned Space,
   for (const PointerAccess &Access : Uses.accesses())
     if (Access.instruction().isVolatile() || Access.instruction().isAtomic())
       return "it has a volatile or atomic access";
-  // NVPTX's lowering of parameters aborts on these.
-  for (Value *Address : Uses.addresses())
-    if (Address->getType()->isVectorTy() ||
-        isa<FreezeInst, InsertValueInst>(Address))
-      return describe(*Address) + " takes its address";
   return whyNotRelocatable(Uses, Space);
 }
 

@@ -33,15 +33,17 @@ define void @limits(ptr addrspace(1) %src, ptr addrspace(3) inreg %dst, ptr addr
 ; STOCK: offset:-{{[0-9]+}} lds
 ; ASM-LABEL: {{^}}neighbours:
 ; ASM-NOT: global_load{{.*}}offset
-; ASM: s_setpc
-define void @neighbours(ptr addrspace(1) %src, ptr addrspace(3) inreg %dst) {
+; ASM: s_endpgm
+define amdgpu_kernel void @neighbours(ptr addrspace(1) %in, ptr addrspace(3) %dst, i64 %pitch) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %row = zext i32 %t to i64
+  %start = mul i64 %row, %pitch
+  %src = getelementptr inbounds i8, ptr addrspace(1) %in, i64 %start
   %a = getelementptr inbounds i8, ptr addrspace(1) %src, i64 8192
-  %b = getelementptr inbounds i8, ptr addrspace(1) %src, i64 12288
-  %c = getelementptr inbounds i8, ptr addrspace(1) %src, i64 14336
-  %d = getelementptr inbounds i8, ptr addrspace(1) %src, i64 16384
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %a, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
+  %b = getelementptr inbounds i8, ptr addrspace(1) %src, i64 9216
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %b, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
+  %c = getelementptr inbounds i8, ptr addrspace(1) %src, i64 10240
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %c, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
-  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %d, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)
   ret void
 }
