@@ -47,7 +47,7 @@ static constexpr Step Steps[] = {
     {PassID::GlobalToLDS, Phase::Late, lowerCopies},
     {PassID::KernelArgs, Phase::Late, removeParameterCopies},
 
-    {PassID::KernelArgs, Phase::Last, shieldAddressUses},
+    {PassID::KernelArgs, Phase::Last, exposeAddressUses},
     {PassID::Verify, Phase::Last, verifyOutput},
 };
 

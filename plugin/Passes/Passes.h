@@ -36,7 +36,7 @@ bool sizeRegistrations(llvm::Module &M, const PassContext &Ctx);
 // gpufix-kernel-args
 bool legalizeKernelArgs(llvm::Module &M, const PassContext &Ctx);
 bool removeParameterCopies(llvm::Module &M, const PassContext &Ctx);
-bool shieldAddressUses(llvm::Module &M, const PassContext &Ctx);
+bool exposeAddressUses(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-global-to-lds
 bool prepareCopies(llvm::Module &M, const PassContext &Ctx);

@@ -51,7 +51,8 @@ Refusal gpufix::whyNotRelocatable(const PointerUses &Uses, unsigned Space) {
   bool MustRetype = false;
   for (Value *Address : Uses.addresses()) {
     auto *Ty = dyn_cast<PointerType>(Address->getType()->getScalarType());
-    if (!Ty || is_contained({0U, Space}, Ty->getAddressSpace()))
+    if (!Ty || is_contained({0U, Space}, Ty->getAddressSpace()) ||
+        (isa<AddrSpaceCastInst>(Address) && Address->use_empty()))
       continue;
     MustRetype = true;
     Value &Root = *Uses.addresses().front();

@@ -1,14 +1,13 @@
-//===- AddressUses.cpp - Keep NVPTX from crashing -------------------------===//
+//===- AddressUses.cpp - Uses that NVPTX overlooks ------------------------===//
 //
-// NVPTX moves a byval parameter's users to the parameter address space if none
-// writes or captures it, and crashes on a user that it cannot move, such as a
-// comparison. A phi or a select makes it use a generic address instead:
+// NVPTX reads a byval parameter in place unless it sees a write or an escape.
+// It overlooks atomics, comparisons, freezes and aggregates, and then crashes
+// or writes to the parameter. A cast counts as an escape, so an unused one
 //
-//   icmp eq ptr %param, %p    =>    %a = select i1 true, ptr %param, ptr %param
-//                                   icmp eq ptr %a, %p
+//   %escaped = addrspacecast ptr %param to ptr addrspace(5)
 //
-// The select changes no value. This runs last, since any optimizer would fold
-// it.
+// makes it take the address of a grid_constant, and copy any other parameter.
+// That changes no value. This runs last, since any optimizer would erase it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,35 +17,34 @@
 using namespace llvm;
 using namespace gpufix;
 
-/// A use that the back end cannot move, if it would try to.
-static Use *findUnmovableUse(Argument &Arg) {
-  Use *Found = nullptr;
-  SmallVector<Value *, 8> Addresses = {&Arg};
-  while (!Addresses.empty()) {
-    for (Use &U : Addresses.pop_back_val()->uses()) {
-      User *Next = U.getUser();
-      if (isa<PHINode, SelectInst>(Next))
-        return nullptr;
-      if (isa<GetElementPtrInst>(Next) && Next->getType()->isPointerTy())
-        Addresses.push_back(Next);
-      else if (!isa<CallBase, CastInst, LoadInst, StoreInst>(Next))
-        Found = &U;
+static bool hasOverlookedUse(Argument &Arg) {
+  SmallSetVector<Value *, 8> Addresses;
+  Addresses.insert(&Arg);
+  bool Found = false;
+  for (size_t Next = 0; Next != Addresses.size(); ++Next) {
+    for (User *U : Addresses[Next]->users()) {
+      if (isa<AddrSpaceCastInst>(U))
+        return false;
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(U) &&
+          U->getType()->isPointerTy())
+        Addresses.insert(U);
+      else
+        Found |= !isa<CallBase, LoadInst, PtrToIntInst, StoreInst>(U);
     }
   }
   return Found;
 }
 
-bool gpufix::shieldAddressUses(Module &M, const PassContext &) {
+bool gpufix::exposeAddressUses(Module &M, const PassContext &) {
+  if (!getVendor(M))
+    return false;
   bool Changed = false;
   for (Function *Kernel : getKernels(M)) {
     for (Argument &Arg : Kernel->args()) {
-      Use *U =
-          Arg.hasByValAttr() && getVendor(M) ? findUnmovableUse(Arg) : nullptr;
-      if (!U)
+      if (!Arg.hasByValAttr() || !hasOverlookedUse(Arg))
         continue;
-      U->set(SelectInst::Create(
-          ConstantInt::getTrue(M.getContext()), *U, *U, "address",
-          cast<Instruction>(U->getUser())->getIterator()));
+      IRBuilder<> B(&Kernel->getEntryBlock().front());
+      B.CreateAddrSpaceCast(&Arg, B.getPtrTy(PrivateSpace), "escaped");
       Changed = true;
     }
   }
