@@ -140,8 +140,9 @@ int cuCtxSynchronize(void) {
 static int pin(span wanted) {
   if (overlap(wanted, pinned, pinned_count) != 0)
     return ALREADY_REGISTERED;
-  if (pinned_count == CAPACITY ||
-      (successes_left >= 0 && successes_left-- == 0))
+  bool is_told_to_fail = successes_left == 0;
+  successes_left -= successes_left >= 0;
+  if (is_told_to_fail || pinned_count == CAPACITY)
     return OUT_OF_MEMORY;
   pinned[pinned_count++] = wanted;
   return SUCCESS;

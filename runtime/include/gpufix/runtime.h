@@ -16,6 +16,7 @@
 extern "C" {
 #endif
 
+// NOLINTNEXTLINE(performance-enum-size): generated code expects 32 bits.
 typedef enum gpufix_status {
   GPUFIX_SUCCESS = 0,
   GPUFIX_ERROR_INVALID_ARGUMENT = 1,
