@@ -13,7 +13,9 @@ config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".mlir", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
-config.environment["PATH"] = os.pathsep.join([str(llvm), os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), str(llvm), os.environ["PATH"]]
+)
 config.environment["LLVM_BIN"] = str(llvm)
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 
