@@ -24,6 +24,13 @@ public:
     return FAM.getResult<AnalysisT>(F);
   }
 
+  /// Runs one of LLVM's function passes, and returns whether it changed \p F.
+  template <typename PassT> bool run(PassT Pass, llvm::Function &F) {
+    llvm::PreservedAnalyses Kept = Pass.run(F, FAM);
+    FAM.invalidate(F, Kept);
+    return !Kept.areAllPreserved();
+  }
+
   /// Call after changing \p F.
   void invalidate(llvm::Function &F) {
     FAM.invalidate(F, llvm::PreservedAnalyses::none());

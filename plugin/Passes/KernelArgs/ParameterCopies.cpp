@@ -14,6 +14,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Analyses.h"
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/KnownCalls.h"
@@ -25,6 +26,7 @@
 #include "Transforms/ByValue.h"
 #include "Transforms/Relocate.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Scalar/InferAddressSpaces.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -275,6 +277,26 @@ bool CopyRemover::run() {
   return true;
 }
 
+/// llc leaves generic loads from AMDGPU's parameters generic, which is slow,
+/// and crashes on one of three words.
+static bool loadFromConstantSpace(Module &M) {
+  Analyses AM;
+  bool Changed = false;
+  for (Function *Kernel : getKernels(M))
+    if (any_of(Kernel->args(), [](Argument &Arg) {
+          return Arg.hasByRefAttr() && isConstantParameter(Arg) &&
+                 any_of(
+                     PointerUses(Arg, PointerUses::Scope::Function).addresses(),
+                     IsaPred<AddrSpaceCastInst>);
+        }))
+      Changed |= AM.run(InferAddressSpacesPass(GenericSpace), *Kernel);
+  return Changed;
+}
+
 bool gpufix::removeParameterCopies(Module &M, const PassContext &Ctx) {
-  return getVendor(M) && !hasErrors(M) && CopyRemover(M, Ctx).run();
+  if (!getVendor(M) || hasErrors(M))
+    return false;
+  bool Changed = CopyRemover(M, Ctx).run();
+  Changed |= loadFromConstantSpace(M);
+  return Changed;
 }

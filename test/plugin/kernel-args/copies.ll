@@ -27,7 +27,7 @@ define void @helper_takes_value(ptr byval(%T) align 4 %t, i32 %i, ptr %out) "gpu
 ; CHECK-LABEL: @copy_of_copy(
 ; CHECK-SAME: align 4
 ; CHECK-NOT: alloca
-; CHECK: load <4 x i32>, ptr %p, align 4
+; CHECK: load <4 x i32>, ptr{{.*}} %p, align 4
 define void @copy_of_copy(ptr byval(%T) align 4 %t, i32 %i, ptr %out) "gpufix.kernel" {
   %first = alloca %T, align 4
   %second = alloca [32 x i32], align 16
