@@ -18,6 +18,15 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["LLVM_BIN"] = str(llvm)
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+if config.sanitizer_runtime:
+    config.environment["LD_PRELOAD"] = config.sanitizer_runtime
+    # LLVM's tools leave memory to the end of the process, and libLLVM does not
+    # unpoison what its allocators' inline halves poison. An abort cannot be
+    # taken for an expected error.
+    config.environment["ASAN_OPTIONS"] = (
+        "detect_leaks=0:allow_user_poisoning=0:abort_on_error=1"
+    )
+    config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"
 
 cuda = Path(
     os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda"
@@ -44,6 +53,8 @@ substitutions = {
     "%opt": ["opt", f"-load-pass-plugin={plugin}"],
     # Reads IR, and prints the assembly and a line of figures.
     "%backend": [root / "utils/backend.py"],
+    # Compares runs before and after the plugin, in the simulator.
+    "%agree": ["python3", root / "test/exec/Inputs/agree.py", plugin],
     # Device code only, with no vendor headers; add --offload-arch.
     "%cuda_path": [cuda],
     "%cuda": ["clang++", "-xcuda", "--cuda-feature=+ptx80", "-w", *device],
@@ -58,6 +69,7 @@ substitutions = {
         f"-Wl,-rpath,{build}/lib:{standin}",
         "-lgpufix_rt",
         "-lcuda",
+        *filter(None, [config.sanitizer_runtime]),
     ],
     "%plugin": [plugin],
     "%mlir16": [mlir16],
