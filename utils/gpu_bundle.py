@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Build the GPU suite into a folder that runs without LLVM or gpufix.
+
+It holds each case's PTX from stock LLVM and from gpufix, and the harness.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from backend import LLVM_BIN, ToolError, compile_ir, run
+
+ROOT = Path(__file__).resolve().parent.parent
+SUITE = ROOT / "test/gpu"
+BUILD = ROOT / os.environ.get("GPUFIX_BUILD_DIR", "build")
+SIZE_LIMIT = 50 << 20
+
+
+def optimize(case: Path, arch: str, plugin: Path | None, output: Path) -> None:
+    """Writes the case's device IR after -O3, with the plugin if there is one."""
+    chip, _, feature = arch.partition("+")
+    if ir := re.search(
+        r"^/\* LLVM IR\n(.*?)^\*/", case.read_text(), re.MULTILINE | re.DOTALL
+    ):
+        output.write_text(ir[1])
+        command = ["opt", "-O3", "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={chip}"]
+        command += [f"-mattr=+{feature}", str(output)]
+        if plugin:
+            command += [f"-load-pass-plugin={plugin}"]
+    else:
+        command = ["clang++", "-O3", "-xcuda", "--offload-device-only", "-emit-llvm"]
+        command += ["-nogpuinc", "-nogpulib", "-Wno-unknown-cuda-version"]
+        command += [f"--offload-arch={chip}", f"--cuda-feature=+{feature}", str(case)]
+        if plugin:
+            command += [f"-fpass-plugin={plugin}", "-DWITH_GPUFIX"]
+    print(run(LLVM_BIN / command[0], *command[1:], "-S", "-o", output), end="")
+
+
+def compile_case(case: Path, arch: str, plugin: Path, folder: Path) -> list[int]:
+    """Writes both variants, and returns the sizes of the kernel's parameters."""
+    layouts = []
+    for variant, used in ("stock", None), ("gpufix", plugin):
+        ir = folder / f"{case.stem}.{variant}.ll"
+        optimize(case, arch, used, ir)
+        compiled = compile_ir(ir, arch)
+        if set(re.findall(r"\.entry (\w+)", compiled.assembly)) != {"compute"}:
+            sys.exit(f"{case.name}: a case has one kernel, named 'compute'")
+        figures = f"// frame={compiled.frame} shared={compiled.shared}\n"
+        ir.with_suffix(".ptx").write_text(compiled.assembly + figures)
+        layouts.append(compiled.parameters)
+    if layouts[0] != layouts[1]:
+        sys.exit(f"{case.name}: the variants take different parameters: {layouts}")
+    return [size for _, size in layouts[0]]
+
+
+def build(cases: list[Path], arch: str, plugin: Path, bundle: Path) -> None:
+    for folder in "cases", "harness", "kernels":
+        (bundle / folder).mkdir(parents=True)
+    shutil.copy(SUITE / "harness/run.py", bundle)
+    for name in "case.h", "harness.cpp":
+        shutil.copy(SUITE / "harness" / name, bundle / "harness")
+    sizes = {}
+    for case in cases:
+        copy = Path(shutil.copy(case, bundle / "cases"))
+        try:
+            sizes[case.stem] = compile_case(copy, arch, plugin, bundle / "kernels")
+        except ToolError as error:
+            sys.exit("{}: {} failed:\n{}".format(case.name, *error.args))
+    manifest = {"arch": arch, "parameter_sizes": sizes}
+    (bundle / "manifest.json").write_text(json.dumps(manifest) + "\n")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "cases", nargs="*", type=Path, help="the default is test/gpu/cases/*.cu"
+    )
+    parser.add_argument("-o", dest="output", type=Path, default=BUILD / "gpu-bundle")
+    parser.add_argument("--arch", default="sm_90", help="sm_NN[+ptxNN]; sm_90+ptx80")
+    parser.add_argument("--plugin", type=Path, default=BUILD / "lib/libgpufix.so")
+    args = parser.parse_args()
+    cases = args.cases or sorted(SUITE.glob("cases/*.cu"))
+    output = args.output.resolve()
+    if not re.fullmatch(r"sm_\d+[af]?(\+ptx\d+)?", args.arch):
+        parser.error(f"--arch takes sm_NN[+ptxNN], not {args.arch}")
+    arch = args.arch if "+" in args.arch else f"{args.arch}+ptx80"
+    for file in *cases, args.plugin:
+        if not file.is_file():
+            parser.error(f"{file} does not exist")
+    ours = {"cases", "harness", "kernels", "manifest.json", "run.py"}
+    if output.exists() and not (
+        output.is_dir() and set(os.listdir(output)) in (set(), ours)
+    ):
+        parser.error(f"{output} is not a bundle, so it will not be replaced")
+
+    os.environ["GPUFIX_OPTIONS"] = f"arch={arch}"
+    with tempfile.TemporaryDirectory() as folder:
+        bundle = Path(folder, "bundle")
+        build(cases, arch, args.plugin.resolve(), bundle)
+        size = sum(file.stat().st_size for file in bundle.rglob("*"))
+        if size >= SIZE_LIMIT:
+            sys.exit(f"the bundle has {size} bytes; the limit is {SIZE_LIMIT}")
+        if output.exists():
+            shutil.rmtree(output)
+        shutil.copytree(bundle, output)
+    print(f"{output}: {len(cases)} cases for {arch}, {size >> 10} KiB")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
