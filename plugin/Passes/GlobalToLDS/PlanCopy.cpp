@@ -16,14 +16,18 @@
 #include "Analysis/Origins.h"
 #include "Passes/GlobalToLDS/GlobalToLDS.h"
 #include "Support/Diagnostics.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 using namespace gpufix;
 
 static constexpr unsigned MaxWidth = 16;
+static constexpr unsigned MaxAlignDepth = 8;
 /// No chip has this much shared memory. The limit keeps indices in 32 bits.
 static constexpr uint64_t MaxBytes = 1 << 24;
 
@@ -98,27 +102,35 @@ static Align fromTrailingZeros(unsigned Zeros) {
   return Align(uint64_t(1) << std::min(Zeros, Log2_32(MaxWidth)));
 }
 
-/// The alignment, up to MaxWidth, that the pointer or integer \p V provably
-/// has.
-static Align getProvedAlign(Value &V, Function &F, Analyses &AM) {
+/// The alignment, up to MaxWidth, that the pointer or integer \p V provably has
+/// when \p At runs.
+static Align getProvedAlign(Value &V, Instruction &At, Analyses &AM,
+                            unsigned Depth = 0) {
+  Function &F = *At.getFunction();
   auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
-  Align Proved(MaxWidth);
-  SmallPtrSet<Value *, 8> Seen;
-  for (Value *Current = &V; Seen.insert(Current).second;) {
-    const SCEV *S = SE.getSCEV(Current);
-    const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(S));
-    Value *Origin = Base ? &lookThrough(*Base->getValue()) : nullptr;
-    // ScalarEvolution stops at slots, and at casts between address spaces.
-    if (auto *Cast = dyn_cast_or_null<AddrSpaceCastOperator>(Origin))
-      Origin = Cast->getPointerOperand();
-    if (!Base || Origin == Base->getValue())
-      return std::min(Proved, fromTrailingZeros(SE.getMinTrailingZeros(S)));
-    if (S != Base)
-      Proved = std::min(Proved, fromTrailingZeros(SE.getMinTrailingZeros(
+  const SCEV *S = SE.getSCEV(&V);
+  // Unlike ScalarEvolution, this heeds llvm.assume.
+  KnownBits Bits =
+      computeKnownBits(&V, F.getDataLayout(), &AM.get<AssumptionAnalysis>(F),
+                       &At, &AM.get<DominatorTreeAnalysis>(F));
+  Align Proved = fromTrailingZeros(
+      std::max(Bits.countMinTrailingZeros(), SE.getMinTrailingZeros(S)));
+  const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(S));
+  if (!Base || Depth == MaxAlignDepth)
+    return Proved;
+
+  // Both stop at slots, and at casts between address spaces.
+  Value *Origin =
+      &lookThrough(*Base->getValue(), &AM.get<DominatorTreeAnalysis>(F));
+  if (auto *Cast = dyn_cast<AddrSpaceCastOperator>(Origin))
+    Origin = Cast->getPointerOperand();
+  if (Origin == &V)
+    return Proved;
+  Align OfParts = getProvedAlign(*Origin, At, AM, Depth + 1);
+  if (S != Base)
+    OfParts = std::min(OfParts, fromTrailingZeros(SE.getMinTrailingZeros(
                                     SE.removePointerBase(S))));
-    Current = Origin;
-  }
-  return Align(1);
+  return std::max(Proved, OfParts);
 }
 
 void gpufix::stateAlignment(Value &Pointer, Align A) {
@@ -231,7 +243,7 @@ void Planner::run(Align Promised) {
     Divided.push_back(Copy.RowBytes);
   Align Proved(MaxWidth);
   for (Value *V : Divided)
-    Proved = std::min(Proved, getProvedAlign(*V, F, AM));
+    Proved = std::min(Proved, getProvedAlign(*V, *Plan.Call, AM));
   unsigned Widest = std::max(Proved, Promised).value();
 
   if (!RowBytes) {
@@ -241,7 +253,7 @@ void Planner::run(Align Promised) {
   // Three words are one instruction, where the lanes are four words apart.
   if (!Plan.IsTile && Plan.IsFromGlobal && RowBytes == 12 &&
       Unit.hasWidth(12) && Widest >= 4 &&
-      getProvedAlign(*Copy.Dst, F, AM) == MaxWidth &&
+      getProvedAlign(*Copy.Dst, *Plan.Call, AM) == MaxWidth &&
       hasLaneStride(*Copy.Dst, MaxWidth, *Plan.Call, Target, AM)) {
     Plan.Bands.push_back({12, CopyUnit::PerWave, 0, 12});
     return explain();

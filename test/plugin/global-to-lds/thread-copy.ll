@@ -53,3 +53,15 @@ define void @nothing_left() "gpufix.kernel" {
   call void @wrapper(ptr addrspace(3) @tile, ptr addrspacecast (ptr addrspace(1) @unstated to ptr), i64 -16, i32 4)
   ret void
 }
+
+; CHECK-LABEL: @assumed_aligned(
+; CHECK: @llvm.nvvm.cp.async.cg.shared.global.16
+; CHECK: @llvm.nvvm.cp.async.ca.shared.global.4
+define void @assumed_aligned(ptr %in, i64 %i) "gpufix.kernel" {
+  call void @llvm.assume(i1 true) ["align"(ptr %in, i64 16)]
+  %row = getelementptr [8 x i32], ptr %in, i64 %i
+  call void @__gpufix_copy_async(ptr addrspace(3) @tile, ptr %row, i64 16, i32 4)
+  %word = getelementptr i32, ptr %in, i64 %i
+  call void @__gpufix_copy_async(ptr addrspace(3) @tile, ptr %word, i64 16, i32 4)
+  ret void
+}
