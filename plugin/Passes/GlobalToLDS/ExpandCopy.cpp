@@ -94,7 +94,7 @@ void Expander::findThread() {
 /// A negative size at run time copies nothing.
 Value *Expander::toIndex(Value *Size) {
   Value *Zero = ConstantInt::get(Size->getType(), 0);
-  return B.CreateTrunc(B.CreateBinaryIntrinsic(Intrinsic::smax, Size, Zero),
+  return B.CreateTrunc(B.CreateSelect(B.CreateIsNeg(Size), Zero, Size),
                        B.getInt32Ty());
 }
 

@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Run generated kernels in gpufix-sim before and after gpufix, and compare.
+
+A seed gives one module of kernels. A module that fails is kept, and the command
+that failed on it is printed.
+"""
+
+import argparse
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from kernels import Trial, make_trial
+
+LLVM_BIN = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
+KERNELS_PER_MODULE = 10
+
+
+def commands(trial: Trial, folder: Path, build: Path, llc: bool) -> list[list[str]]:
+    before = current = str(folder / "before.ll")
+    steps = []
+    for number, pipeline in enumerate(trial.pipelines):
+        after = str(folder / f"after{number}.bc")
+        plugin = [f"-load-pass-plugin={build}/lib/libgpufix.so"]
+        passes = [f"-gpufix-options=arch={trial.arch}", f"-passes={pipeline}"]
+        steps.append([str(LLVM_BIN / "opt"), *plugin, *passes, current, "-o", after])
+        current = after
+    kernels = [word for name in trial.kernels for word in ("--kernel", name)]
+    steps.append(
+        [f"{build}/bin/gpufix-sim", before, current, *kernels, *trial.arguments]
+    )
+    if llc:
+        chip, _, feature = trial.arch.partition("+")
+        target = [f"-mcpu={chip}", *([f"-mattr=+{feature}"] if feature else [])]
+        steps.append([str(LLVM_BIN / "llc"), *target, "-filetype=null", current])
+    return steps
+
+
+def check(seed: int, count: int, build: Path, llc: bool) -> bool:
+    trial = make_trial(seed, count)
+    folder = Path(tempfile.mkdtemp(prefix=f"gpufix-fuzz-{seed}-"))
+    (folder / "before.ll").write_text(trial.text)
+    for command in commands(trial, folder, build, llc):
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            said = [
+                line
+                for line in done.stderr.splitlines()
+                if not line.startswith("warning")
+            ]
+            title = f"seed {seed}, {trial.arch}, {' then '.join(trial.pipelines)}"
+            print(
+                "\n  ".join([f"FAIL: {title}", shlex.join(command), *said[:5]]),
+                flush=True,
+            )
+            return False
+    shutil.rmtree(folder)
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--build", type=Path, default=Path("build"), help="the build folder"
+    )
+    parser.add_argument("--kernels", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=1, help="the first module's seed")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--llc", action="store_true", help="also compile each result")
+    args = parser.parse_args()
+    if args.kernels < 1 or args.jobs < 1:
+        parser.error("--kernels and --jobs are at least 1")
+    if not (args.build / "bin/gpufix-sim").exists():
+        parser.error(
+            f"{args.build} has no gpufix-sim; run utils/build, or give --build"
+        )
+
+    starts = range(0, args.kernels, KERNELS_PER_MODULE)
+    counts = [min(KERNELS_PER_MODULE, args.kernels - start) for start in starts]
+    failed = 0
+    with ThreadPoolExecutor(args.jobs) as pool:
+        runs = [
+            pool.submit(check, seed, count, args.build.resolve(), args.llc)
+            for seed, count in enumerate(counts, args.seed)
+        ]
+        for finished, run in enumerate(runs, 1):
+            failed += not run.result()
+            if finished % 100 == 0:
+                print(f"{finished} of {len(runs)} modules", file=sys.stderr)
+    print(f"{args.kernels} kernels in {len(counts)} modules; {failed} modules failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
