@@ -1,0 +1,188 @@
+//===- Input.cpp - Reading a module and what it says of its kernels -------===//
+
+#include "Input.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+static constexpr StringLiteral KernelAttribute = "gpufix.kernel";
+static constexpr StringLiteral ShapeAttribute = "gpufix.workgroup-size";
+/// What the two vendors' layouts have in common.
+static constexpr StringLiteral NeutralLayout =
+    "e-i64:64-i128:128-v16:16-v32:32";
+
+Vendor gpufix::sim::vendorOf(const Module &M) {
+  if (M.getTargetTriple().isAMDGCN())
+    return Vendor::AMD;
+  return M.getTargetTriple().isNVPTX() ? Vendor::NVIDIA : Vendor::Neutral;
+}
+
+/// The readers' upgrade of debug info runs the verifier, and aborts the process
+/// if that fails.
+static void disableDebugInfoUpgrade() {
+  constexpr StringLiteral Name = "disable-auto-upgrade-debug-info";
+  cl::Option *Flag = cl::getRegisteredOptions().lookup(Name);
+  if (Flag && !Flag->getNumOccurrences())
+    Flag->addOccurrence(0, Name, "true");
+}
+
+/// Turns annotate("gpufix.workgroup-size=X,Y,Z") into the attribute.
+static void applyAnnotations(Module &M) {
+  GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
+  if (!List || !List->hasInitializer())
+    return;
+  for (Value *Operand : List->getInitializer()->operands()) {
+    auto *Entry = dyn_cast<ConstantStruct>(Operand);
+    if (!Entry || Entry->getNumOperands() < 2)
+      continue;
+    auto *F = dyn_cast<Function>(Entry->getOperand(0)->stripPointerCasts());
+    StringRef Text;
+    if (F && getConstantStringInfo(Entry->getOperand(1), Text) &&
+        Text.consume_front(ShapeAttribute) && Text.consume_front("="))
+      F->addFnAttr(ShapeAttribute, Text);
+  }
+}
+
+/// Verifies without the targets' own rules, which forbid byval on an
+/// amdgpu_kernel and generic allocas: such IR has a plain meaning.
+static Error verifyAsNeutral(Module &M) {
+  for (Function &F : M) {
+    if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL ||
+        F.getCallingConv() == CallingConv::PTX_Kernel) {
+      F.setCallingConv(CallingConv::C);
+      F.addFnAttr(KernelAttribute);
+    }
+  }
+  Triple Target = M.getTargetTriple();
+  M.setTargetTriple(Triple());
+  std::string Findings;
+  raw_string_ostream Stream(Findings);
+  bool BrokenDebugInfo = false;
+  bool Broken = verifyModule(M, &Stream, &BrokenDebugInfo);
+  M.setTargetTriple(Target);
+  if (Broken)
+    return createStringError(M.getName() +
+                             ": invalid IR: " + StringRef(Findings).rtrim());
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Module>>
+gpufix::sim::readModule(StringRef File, LLVMContext &Context) {
+  disableDebugInfoUpgrade();
+  ParserCallbacks Callbacks(
+      [](StringRef Name, StringRef Layout) -> std::optional<std::string> {
+        Triple Target(Name);
+        if (Layout.empty() && (Target.isAMDGCN() || Target.isNVPTX()))
+          return Target.computeDataLayout();
+        return std::nullopt;
+      });
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M = parseIRFile(File, Problem, Context, Callbacks);
+  if (!M) {
+    std::string Line =
+        Problem.getLineNo() > 0 ? ":" + itostr(Problem.getLineNo()) : "";
+    return createStringError(File + Line + ": " + Problem.getMessage());
+  }
+
+  const Triple &Target = M->getTargetTriple();
+  if (vendorOf(*M) == Vendor::Neutral &&
+      Target.getArch() != Triple::UnknownArch)
+    return createStringError(File + ": unsupported target " + Target.str());
+  if (M->getDataLayoutStr().empty())
+    M->setDataLayout(NeutralLayout);
+  const DataLayout &Layout = M->getDataLayout();
+  if (Layout.isBigEndian() || Layout.getPointerSizeInBits() != 64)
+    return createStringError(
+        File + ": unsupported data layout: not 64-bit and little-endian");
+  if (Error E = verifyAsNeutral(*M))
+    return E;
+  applyAnnotations(*M);
+  return M;
+}
+
+static Error checkShape(const Function &Kernel, Dim3 Block) {
+  auto Contradiction = [&](StringRef What, StringRef Stated) {
+    return createStringError(
+        formatv("--block {0},{1},{2} contradicts the kernel's {3} of {4}",
+                Block[0], Block[1], Block[2], What, Stated));
+  };
+  auto Attribute = [&](StringRef Name) {
+    return Kernel.getFnAttribute(Name).getValueAsString();
+  };
+
+  for (StringRef Name : {StringRef(ShapeAttribute), StringRef("nvvm.reqntid")})
+    if (Kernel.hasFnAttribute(Name) && parseShape(Attribute(Name)) != Block)
+      return Contradiction(Name, Attribute(Name));
+
+  if (MDNode *Node = Kernel.getMetadata("reqd_work_group_size")) {
+    SmallVector<std::string, 3> Sizes;
+    for (const MDOperand &Operand : Node->operands())
+      if (auto *Size = mdconst::dyn_extract_or_null<ConstantInt>(Operand))
+        Sizes.push_back(utostr(Size->getLimitedValue()));
+    if (parseShape(join(Sizes, ",")) != Block)
+      return Contradiction("reqd_work_group_size", join(Sizes, ","));
+  }
+
+  StringRef Most = Attribute("nvvm.maxntid");
+  if (auto Shape = parseShape(Most); Shape && volume(Block) > volume(*Shape))
+    return Contradiction("nvvm.maxntid", Most);
+  StringRef Flat = Attribute("amdgpu-flat-work-group-size");
+  if (auto Range = parseShape(Flat);
+      Range && (volume(Block) < (*Range)[0] || volume(Block) > (*Range)[1]))
+    return Contradiction("amdgpu-flat-work-group-size", Flat);
+  return Error::success();
+}
+
+Expected<Function *> gpufix::sim::findKernel(Module &M, StringRef Name,
+                                             Dim3 Block) {
+  Function *Kernel = M.getFunction(Name);
+  if (!Kernel || Kernel->isDeclaration())
+    return createStringError("the module defines no such function");
+  if (!Kernel->hasFnAttribute(KernelAttribute))
+    return createStringError("the function is not a kernel");
+  if (!Kernel->getReturnType()->isVoidTy())
+    return createStringError("a kernel must return void");
+  if (Error E = checkShape(*Kernel, Block))
+    return E;
+  return Kernel;
+}
+
+Chip gpufix::sim::chipOf(const Function &Kernel, const Options &Opts) {
+  Chip Result;
+  Result.Maker = vendorOf(*Kernel.getParent());
+  StringRef Name = Kernel.getFnAttribute("target-cpu").getValueAsString();
+  StringRef Digits = Name;
+  if (Digits.consume_front("sm_")) {
+    Digits.consumeInteger(10, Result.Generation);
+  } else if (Digits.consume_front("gfx")) {
+    // gfx9-4-generic, or else two characters follow the generation.
+    Digits =
+        Digits.contains('-') ? Digits : Digits.substr(0, Digits.size() - 2);
+    Digits.consumeInteger(10, Result.Generation);
+  }
+  if (Result.Generation)
+    Result.Name = Name;
+
+  StringRef Features =
+      Kernel.getFnAttribute("target-features").getValueAsString();
+  if (Result.Maker == Vendor::NVIDIA || Features.contains("+wavefrontsize32"))
+    Result.WaveSize = 32;
+  else if (Features.contains("+wavefrontsize64"))
+    Result.WaveSize = 64;
+  else if (Result.Name.starts_with("gfx"))
+    Result.WaveSize = Result.Generation >= 10 ? 32 : 64;
+  else if (Opts.Wave)
+    Result.WaveSize = Opts.Wave;
+  else
+    Result.WaveSize = Result.Maker == Vendor::AMD ? 64 : 32;
+  return Result;
+}

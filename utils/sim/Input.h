@@ -1,0 +1,35 @@
+//===- Input.h - Reading a module and what it says of its kernels ---------===//
+
+#pragma once
+
+#include "Options.h"
+#include "llvm/IR/Module.h"
+
+namespace gpufix::sim {
+
+enum class Vendor : uint8_t { Neutral, NVIDIA, AMD };
+
+/// The hardware that a kernel is meant for.
+struct Chip {
+  Vendor Maker = Vendor::Neutral;
+  /// Empty where the IR names none.
+  llvm::StringRef Name;
+  /// 9 for gfx942, 12 for gfx1250 and 90 for sm_90a; 0 without a name.
+  unsigned Generation = 0;
+  unsigned WaveSize = 32;
+};
+
+Vendor vendorOf(const llvm::Module &M);
+
+/// Reads and verifies text or bitcode. The result has a data layout, and each
+/// of its kernels has the attribute "gpufix.kernel".
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readModule(llvm::StringRef File, llvm::LLVMContext &Context);
+
+/// Finds a kernel, and checks that it may be launched with this shape.
+llvm::Expected<llvm::Function *> findKernel(llvm::Module &M,
+                                            llvm::StringRef Name, Dim3 Block);
+
+Chip chipOf(const llvm::Function &Kernel, const Options &Opts);
+
+} // namespace gpufix::sim

@@ -1,0 +1,148 @@
+//===- Launch.cpp - A kernel with its arguments bound ---------------------===//
+
+#include "Launch.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace llvm::support::endian;
+using namespace gpufix::sim;
+
+/// What both vendors' allocators give.
+static constexpr Align BufferAlignment = Align::Constant<256>();
+
+StringRef gpufix::sim::attributeWithholding(unsigned Input) {
+  static constexpr StringLiteral Names[] = {
+      "amdgpu-no-workitem-id-x",   "amdgpu-no-workitem-id-y",
+      "amdgpu-no-workitem-id-z",   "amdgpu-no-workgroup-id-x",
+      "amdgpu-no-workgroup-id-y",  "amdgpu-no-workgroup-id-z",
+      "amdgpu-no-implicitarg-ptr", "amdgpu-no-dispatch-ptr"};
+  return Names[Input];
+}
+
+static bool isScalarOf(const Type &T, const ElementType &Element) {
+  if (Element.IsFloat)
+    return Element.Size == 4 ? T.isFloatTy() : T.isDoubleTy();
+  return T.isIntegerTy(8 * Element.Size) ||
+         (T.isIntegerTy(1) && Element.Size == 1);
+}
+
+static Error bind(Launch &L, const Argument &Formal) {
+  unsigned Index = Formal.getArgNo();
+  const KernelArgument &Given = L.Opts.Arguments[Index];
+  const DataLayout &Layout = L.Code.Source->getDataLayout();
+  Launch::Parameter &P = L.Parameters[Index];
+  Type *T = Formal.getType();
+  Type *Pointee = Formal.hasByValAttr() ? Formal.getParamByValType()
+                                        : Formal.getParamByRefType();
+  auto Mismatch = [&](const Twine &Why) {
+    return createStringError("--arg " + Given.Spelling +
+                             " does not fit parameter " + Twine(Index) +
+                             ", which " + Why);
+  };
+  P.Space = T->isPointerTy() ? T->getPointerAddressSpace() : 0;
+  P.Name = formatv("argument {0}", Index);
+  P.Word = reinterpret_cast<uintptr_t>(Given.Data.data());
+
+  if (T->isPointerTy() && !Pointee) {
+    if (!is_contained({GenericSpace, GlobalSpace, ConstantSpace}, P.Space))
+      return Mismatch("points to address space " + Twine(P.Space) +
+                      "; that is unsupported");
+    if (Given.Kind != KernelArgument::Buffer)
+      return Mismatch("is a pointer and needs buffer=");
+    P.Storage = L.Arguments.add(
+        P.Name, GlobalSpace, Given.Data.size(),
+        std::max(BufferAlignment, Formal.getParamAlign().valueOrOne()));
+    P.Word = P.Storage->Address;
+    return Error::success();
+  }
+  if (Given.Kind == KernelArgument::Scalar && isScalarOf(*T, *Given.Element))
+    return Error::success();
+  Type *Passed = Pointee ? Pointee : T;
+  if (Given.Kind != KernelArgument::Aggregate || Passed->isScalableTy())
+    return Mismatch(formatv("is {0} by value", *Passed));
+  P.Size = Layout.getTypeStoreSize(Passed);
+  if (Given.Data.size() < P.Size)
+    return Mismatch("has " + Twine(P.Size) + " bytes");
+  if (!Pointee)
+    return Error::success();
+
+  P.Size = Layout.getTypeAllocSize(Passed);
+  Align Natural = Layout.getABITypeAlign(Pointee);
+  P.Alignment = Formal.getParamAlign().value_or(Natural);
+  if (Formal.hasByValAttr())
+    P.Alignment = std::max(P.Alignment, Natural);
+  bool IsGridConstant = Formal.getParent()->getAttributes().hasParamAttr(
+      Index, "nvvm.grid_constant");
+  P.IsCopied = Formal.hasByValAttr() && !IsGridConstant;
+  if (P.IsCopied)
+    return Error::success();
+  P.Name.insert(0, IsGridConstant ? "grid_constant " : "byref ");
+  P.Storage = L.Arguments.add(
+      P.Name,
+      L.Hardware.Maker == Vendor::NVIDIA ? ParameterSpace : ConstantSpace,
+      P.Size, P.Alignment);
+  P.Storage->ReadOnly = true;
+  P.Word = castPointer(P.Storage->Address, GenericSpace, P.Space);
+  return Error::success();
+}
+
+/// Fills in code object version 5's hidden arguments, and the HSA packet.
+static void describeLaunch(Launch &L) {
+  L.ImplicitArguments =
+      L.Arguments.add("the implicit arguments", ConstantSpace, 256, Align(8));
+  L.DispatchPacket =
+      L.Arguments.add("the dispatch packet", ConstantSpace, 64, Align(64));
+  L.ImplicitArguments->ReadOnly = L.DispatchPacket->ReadOnly = true;
+  uint8_t *Hidden = L.ImplicitArguments->Data.data();
+  uint8_t *Packet = L.DispatchPacket->Data.data();
+  unsigned Rank = 1;
+  for (unsigned Dim = 0; Dim < 3; ++Dim) {
+    uint32_t Count = L.Opts.Grid[Dim], Size = L.Opts.Block[Dim];
+    write32le(Hidden + 4 * Dim, Count);
+    write16le(Hidden + 12 + 2 * Dim, Size);
+    write16le(Packet + 4 + 2 * Dim, Size);
+    write32le(Packet + 12 + 4 * Dim, Count * Size);
+    if (Count > 1 || Size > 1)
+      Rank = Dim + 1;
+  }
+  write16le(Hidden + 64, Rank);
+  write32le(Hidden + 120, L.Opts.SharedBytes);
+  write16le(Packet + 2, Rank);
+  write32le(Packet + 28, L.StaticSharedBytes + L.Opts.SharedBytes);
+}
+
+Expected<Launch> Launch::prepare(Program &P, StringRef Name,
+                                 const Options &Opts) {
+  Function *Kernel = nullptr;
+  if (Error E = findKernel(*P.Source, Name, Opts.Block).moveInto(Kernel))
+    return E;
+  Launch L(P, Opts);
+  L.Hardware = chipOf(*Kernel, Opts);
+  for (const Unit *U : P.reachableFrom(*Kernel)) {
+    if (!U->Unsupported.empty())
+      return createStringError("unsupported: " + U->Unsupported);
+    L.HasDirectLoads |= U->HasDirectLoads;
+    if (!U->Storage)
+      continue;
+    L.Variables.push_back(U);
+    if (U->Storage->Space == SharedSpace && U->Storage != P.DynamicShared)
+      L.StaticSharedBytes += U->Storage->Data.size();
+  }
+  for (unsigned Input = 0; Input <= DispatchPacketInput; ++Input)
+    if (Kernel->hasFnAttribute(attributeWithholding(Input)))
+      L.Withheld |= 1 << Input;
+
+  if (Kernel->arg_size() != Opts.Arguments.size())
+    return createStringError(
+        formatv("the kernel has {0} parameters, but there are {1} --arg",
+                Kernel->arg_size(), Opts.Arguments.size()));
+  L.Parameters.resize(Kernel->arg_size());
+  for (const Argument &Formal : Kernel->args())
+    if (Error E = bind(L, Formal))
+      return E;
+  describeLaunch(L);
+  if (Error E = P.entryOf(*Kernel).moveInto(L.Entry))
+    return E;
+  return L;
+}

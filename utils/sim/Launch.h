@@ -1,0 +1,56 @@
+//===- Launch.h - A kernel with its arguments bound -----------------------===//
+
+#pragma once
+
+#include "Program.h"
+
+namespace gpufix::sim {
+
+/// The ids and pointers that "amdgpu-no-*" attributes can take from a kernel.
+enum KernelInput : uint8_t {
+  ThreadIdInput = 0,    // and the two after it
+  WorkgroupIdInput = 3, // likewise
+  ImplicitArgumentsInput = 6,
+  DispatchPacketInput,
+};
+
+llvm::StringRef attributeWithholding(unsigned Input);
+
+struct Launch {
+  struct Parameter {
+    /// What Program::Entry takes.
+    uint64_t Word = 0;
+    /// For a buffer, a byref or a grid_constant parameter.
+    Object *Storage = nullptr;
+    /// For byval, of which each thread has a copy.
+    bool IsCopied = false;
+    uint64_t Size = 0;
+    llvm::Align Alignment;
+    unsigned Space = GenericSpace;
+    std::string Name;
+  };
+
+  /// Fails if the kernel does not fit the command line, or can reach something
+  /// that is not modelled.
+  static llvm::Expected<Launch> prepare(Program &P, llvm::StringRef Name,
+                                        const Options &Opts);
+
+  Launch(Program &P, const Options &Opts) : Code(P), Opts(Opts) {}
+
+  Program &Code;
+  const Options &Opts;
+  Chip Hardware;
+  Program::Entry Entry = nullptr;
+  std::vector<Parameter> Parameters;
+  Segment Arguments{Region::Arguments};
+  Object *ImplicitArguments = nullptr;
+  Object *DispatchPacket = nullptr;
+  /// The global and shared variables that the kernel can reach.
+  std::vector<const Unit *> Variables;
+  uint64_t StaticSharedBytes = 0;
+  bool HasDirectLoads = false;
+  /// A bit for each KernelInput that the kernel says it does not read.
+  unsigned Withheld = 0;
+};
+
+} // namespace gpufix::sim

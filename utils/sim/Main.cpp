@@ -1,0 +1,135 @@
+//===- Main.cpp - Run kernels on the CPU and compare the results ----------===//
+//
+// Each kernel runs twice in each module, and every run must leave the buffers
+// as the first one did.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Machine.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+namespace {
+/// The exit status. Of several kernels' the greatest counts.
+enum Verdict : uint8_t { Agreed, Failed, Refused };
+
+/// The contents of each argument that is a buffer.
+using Snapshot = std::vector<Bytes>;
+} // namespace
+
+static Verdict report(Verdict Result, const Twine &Message) {
+  outs().flush();
+  errs() << "gpufix-sim: error: " << Message << '\n';
+  return Result;
+}
+
+static Snapshot takeSnapshot(const Launch &L) {
+  Snapshot Buffers;
+  for (auto [Parameter, Given] : zip(L.Parameters, L.Opts.Arguments))
+    Buffers.push_back(Given.Kind == KernelArgument::Buffer
+                          ? Parameter.Storage->Data
+                          : Bytes());
+  return Buffers;
+}
+
+static void print(StringRef Kernel, const Snapshot &Buffers,
+                  const Options &Opts) {
+  for (auto [Index, Data, Given] : enumerate(Buffers, Opts.Arguments)) {
+    if (Given.Kind != KernelArgument::Buffer)
+      continue;
+    outs() << Kernel << ": argument " << Index << ':';
+    for (size_t At = 0; At < Data.size(); At += Given.Element->Size)
+      outs() << ' ' << Given.Element->format(&Data[At]);
+    outs() << '\n';
+  }
+}
+
+/// Describes the first element that differs, if any does.
+static std::optional<std::string>
+findDifference(const Snapshot &A, StringRef InA, const Snapshot &B,
+               StringRef InB, const Options &Opts) {
+  for (auto [Index, X, Y, Given] : enumerate(A, B, Opts.Arguments)) {
+    if (X == Y)
+      continue;
+    const ElementType &Element = *Given.Element;
+    for (size_t At = 0; At < X.size(); At += Element.Size)
+      if (!Element.equal(&X[At], &Y[At]))
+        return formatv("argument {0}, element {1}: {2} {3}, but {4} {5}", Index,
+                       At / Element.Size, Element.format(&X[At]), InA,
+                       Element.format(&Y[At]), InB);
+  }
+  return std::nullopt;
+}
+
+static Verdict checkKernel(StringRef Name,
+                           ArrayRef<std::unique_ptr<Program>> Programs,
+                           Machine &M) {
+  const Options &Opts = M.Opts;
+  auto Report = [&](Verdict Result, StringRef File, const Twine &Message) {
+    return report(Result, File + ": kernel '" + Name + "': " + Message);
+  };
+  SmallVector<Launch, 2> Launches;
+  for (auto [File, P] : zip(Opts.Files, Programs)) {
+    Expected<Launch> L = Launch::prepare(*P, Name, Opts);
+    if (!L)
+      return Report(Refused, File, toString(L.takeError()));
+    Launches.push_back(std::move(*L));
+  }
+
+  SmallVector<Snapshot, 2> Results;
+  for (auto [File, L] : zip(Opts.Files, Launches)) {
+    for (Timing When : {Timing::Late, Timing::Early}) {
+      if (std::optional<Failure> F = M.run(L, When))
+        return Report(F->IsUnsupported ? Refused : Failed, File, F->Message);
+      if (When == Timing::Late) {
+        Results.push_back(takeSnapshot(L));
+        if (Opts.Print && Results.size() == 1)
+          print(Name, Results.back(), Opts);
+      }
+    }
+    if (auto Difference =
+            findDifference(Results.back(), "in the late run", takeSnapshot(L),
+                           "in the early run", Opts))
+      return Report(Failed, File,
+                    "the runs differ at " + *Difference +
+                        "\n  a wait or barrier is missing, or an undefined "
+                        "value is used");
+  }
+  if (auto Difference = findDifference(
+          Results.front(), ("in " + Opts.Files.front()).str(), Results.back(),
+          ("in " + Opts.Files.back()).str(), Opts))
+    return report(Failed, "kernel '" + Name + "': the modules differ at " +
+                              *Difference);
+  return Agreed;
+}
+
+int main(int Count, const char **Words) {
+  // LLVM gives up this way on what the host's back end cannot compile.
+  install_fatal_error_handler([](void *, const char *Reason, bool) {
+    std::_Exit(report(Refused, Twine("unsupported: ") + Reason));
+  });
+  Expected<Options> Opts = parseOptions({Words + 1, Words + Count});
+  if (!Opts)
+    return report(Refused, toString(Opts.takeError()));
+  if (Opts->Help) {
+    outs() << usage();
+    return Agreed;
+  }
+
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  SmallVector<std::unique_ptr<Program>, 2> Programs;
+  for (StringRef File : Opts->Files)
+    if (Error E = Program::load(File, *Opts).moveInto(Programs.emplace_back()))
+      return report(Refused, toString(std::move(E)));
+
+  Machine M(*Opts);
+  Verdict Worst = Agreed;
+  for (StringRef Name : Opts->Kernels)
+    Worst = std::max(Worst, checkKernel(Name, Programs, M));
+  return Worst;
+}

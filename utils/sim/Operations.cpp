@@ -1,0 +1,110 @@
+//===- Operations.cpp - The table of operations, and control flow ---------===//
+
+#include "Operations.h"
+#include "Machine.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/InstrTypes.h"
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+const Operation *gpufix::sim::findOperation(StringRef Name) {
+  static const StringMap<const Operation *> Table = [] {
+    StringMap<const Operation *> All;
+    for (ArrayRef<Operation> Family :
+         {accessOperations(), barrierOperations(), bufferOperations(),
+          controlOperations(), copyOperations(), idOperations(),
+          laneOperations()})
+      for (const Operation &Op : Family)
+        All[Op.Name] = &Op;
+    return All;
+  }();
+  return Table.lookup(Name);
+}
+
+void gpufix::sim::runOperation(const Site *S, uint64_t *Words) {
+  Machine &M = Machine::running();
+  Thread &T = M.current();
+  T.At = S;
+  T.Words = Words;
+  S->Op->Run(M, T);
+}
+
+void gpufix::sim::runLoopHeader(const Site *S) {
+  Machine &M = Machine::running();
+  Thread &T = M.current();
+  T.At = S;
+  M.step(T);
+  size_t Level = T.PathBase + S->Depth;
+  bool Again = T.Path.size() >= Level && T.Path[Level - 1].Order == S->Order;
+  T.Path.resize(Level);
+  Progress &Loop = T.Path.back();
+  Loop = {S->Order, Again ? Loop.Trip + 1 : 0};
+  if (std::exchange(T.Polled, false) && Again)
+    M.block(T, Thread::Yielded);
+}
+
+static void enterCall(Machine &M, Thread &T) {
+  M.step(T);
+  if (T.Context.isHalfFull())
+    M.fault(T, "stack overflow: calls nest too deeply");
+  T.recordPosition();
+  T.Frames.push_back({T.PathBase, T.Slots.size()});
+  T.PathBase = T.Path.size();
+}
+
+static void leaveCall(Machine &, Thread &T) {
+  Thread::Frame Caller = T.Frames.pop_back_val();
+  T.PathBase = Caller.PathBase;
+  T.Slots.truncate(Caller.Slots);
+}
+
+static void resolveCallee(Machine &M, Thread &T) {
+  const Program::Callee *Target = M.program().calleeAt(T.arg(0));
+  if (!Target)
+    M.fault(T, "call through a pointer that leads to no function");
+  if (Target->Source->getFunctionType() !=
+      cast<CallBase>(T.At->Source)->getFunctionType())
+    M.fault(T, "call of '" + Target->Source->getName() +
+                   "' with the wrong signature");
+  T.setResult(Target->Code);
+}
+
+static void check(Machine &M, Thread &T) {
+  if (!T.arg(0))
+    M.fault(T, T.At->Text);
+}
+
+static void trap(Machine &M, Thread &T) { M.fault(T, "trap"); }
+static void exitThread(Machine &M, Thread &T) { M.block(T, Thread::Done); }
+static void doNothing(Machine &, Thread &) {}
+
+ArrayRef<Operation> gpufix::sim::controlOperations() {
+  static constexpr Operation Table[] = {
+      {"ir.enter", enterCall},
+      {"ir.leave", leaveCall},
+      {"ir.callee", resolveCallee},
+      {"ir.check", check},
+      {"llvm.trap", trap},
+      {"llvm.debugtrap", trap},
+      {"llvm.ubsantrap", trap},
+      {"llvm.nvvm.exit", exitThread},
+      {"llvm.amdgcn.endpgm", exitThread},
+      // Hints about timing, and fences: all threads see one memory.
+      {"llvm.nvvm.membar.cta", doNothing},
+      {"llvm.nvvm.membar.gl", doNothing},
+      {"llvm.nvvm.membar.sys", doNothing},
+      {"llvm.nvvm.nanosleep", doNothing},
+      {"llvm.amdgcn.s.nop", doNothing},
+      {"llvm.amdgcn.s.sleep", doNothing},
+      {"llvm.amdgcn.s.setprio", doNothing},
+      {"llvm.amdgcn.s.wait.dscnt", doNothing},
+      {"llvm.amdgcn.s.wait.kmcnt", doNothing},
+      {"llvm.amdgcn.s.wait.loadcnt", doNothing},
+      {"llvm.amdgcn.s.wait.storecnt", doNothing},
+      {"llvm.amdgcn.sched.barrier", doNothing},
+      {"llvm.amdgcn.sched.group.barrier", doNothing},
+      {"llvm.amdgcn.iglp.opt", doNothing},
+  };
+  return Table;
+}

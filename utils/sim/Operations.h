@@ -1,0 +1,87 @@
+//===- Operations.h - What device code asks of the machine ----------------===//
+//
+// Markers, GPU intrinsics and the IR constructs that touch the machine's state
+// all become calls of one form. The translated code writes the operands to an
+// array of 64-bit words, and reads the result from the words after them. So a
+// new intrinsic takes a function and a row in a table, and nothing else.
+//
+//===----------------------------------------------------------------------===//
+
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/Support/Alignment.h"
+
+namespace gpufix::sim {
+
+class Machine;
+struct Thread;
+
+struct Operation {
+  /// A marker, an intrinsic without its type suffixes, or "ir." and a
+  /// construct.
+  llvm::StringLiteral Name;
+  void (*Run)(Machine &, Thread &);
+  /// Tells apart the operations that share a function.
+  unsigned Variant = 0;
+};
+
+const Operation *findOperation(llvm::StringRef Name);
+
+llvm::ArrayRef<Operation> accessOperations();
+llvm::ArrayRef<Operation> barrierOperations();
+llvm::ArrayRef<Operation> bufferOperations();
+llvm::ArrayRef<Operation> controlOperations();
+llvm::ArrayRef<Operation> copyOperations();
+llvm::ArrayRef<Operation> idOperations();
+llvm::ArrayRef<Operation> laneOperations();
+
+/// A place where the translated code calls the machine.
+struct Site {
+  struct Operand {
+    unsigned Word = 0;
+    unsigned Bits = 0;
+    unsigned Space = 0;
+    llvm::Align Alignment;
+    bool IsConstant = false;
+  };
+
+  const llvm::Instruction *Source = nullptr;
+  const Operation *Op = nullptr;
+  /// Grows in reverse post-order within a function.
+  uint32_t Order = 0;
+  /// The number of loops around the site in its function.
+  unsigned Depth = 0;
+
+  llvm::SmallVector<Operand, 2> Operands;
+  unsigned ResultWord = 0;
+  unsigned ResultBytes = 0;
+  unsigned ResultSpace = 0;
+
+  // The memory that is accessed or allocated.
+  uint64_t Size = 0;
+  llvm::Align Alignment;
+  unsigned Space = 0;
+  bool Writes = false;
+  /// Atomic or volatile, so a loop around it may wait for another thread.
+  bool Polls = false;
+  /// A slot that is dead until llvm.lifetime.start.
+  bool StartsDead = false;
+  /// The offsets and sizes of an aggregate's parts that are not padding.
+  std::vector<std::pair<uint64_t, uint64_t>> Fields;
+
+  /// A slot's name, or the cause of a failed check.
+  std::string Text;
+};
+
+// The functions that translated code calls. Only the first is general; the
+// others are too frequent to pass their operands through memory.
+
+void runOperation(const Site *S, uint64_t *Words);
+/// Checks a load or store, and returns the host's address for it.
+uint8_t *runAccess(const Site *S, uint64_t Pointer);
+void runLoopHeader(const Site *S);
+
+} // namespace gpufix::sim

@@ -1,0 +1,151 @@
+//===- Options.cpp - The command line -------------------------------------===//
+//
+// llvm::cl is not used: the shared LLVM has registered hundreds of options of
+// its own there, which this tool should neither list nor accept.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Options.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+static constexpr uint64_t MaxArgumentBytes = 1 << 30;
+static constexpr uint64_t MaxArguments = 200;
+static constexpr uint64_t MaxThreads = 1024;
+static constexpr uint64_t MaxWorkgroups = 1 << 24;
+static constexpr uint64_t MaxSharedBytes = 1 << 24;
+
+StringRef gpufix::sim::usage() {
+  return R"(usage: gpufix-sim A.ll [B.ll] --kernel NAME --grid X[,Y,Z] --block X[,Y,Z] [options]
+
+Runs GPU kernels on the CPU with seeded data, and compares their buffers.
+
+  --kernel NAME            a kernel to run; repeatable
+  --grid X[,Y,Z]           the number of workgroups
+  --block X[,Y,Z]          the threads in a workgroup
+  --arg TYPE=NUMBER        a scalar; TYPE is i8, i16, i32, i64, f32 or f64
+  --arg buffer=TYPE:COUNT  a pointer to seeded global memory
+  --arg value=TYPE:COUNT   seeded bytes, passed by value
+  --shared BYTES           dynamic shared memory (0)
+  --seed N                 the seed for data and thread order (1)
+  --wave 32|64             the wave size, for IR that states none
+  --max-steps N            loop trips and calls for a workgroup (20000000)
+  --print                  print the buffers after the first run
+
+Exit status: 0 agreed, 1 a difference or a fault, 2 unsupported or misused.
+)";
+}
+
+std::optional<Dim3> gpufix::sim::parseShape(StringRef Text) {
+  SmallVector<StringRef, 3> Parts;
+  Text.split(Parts, ',');
+  if (Parts.size() > 3)
+    return std::nullopt;
+  Dim3 Shape = {1, 1, 1};
+  for (auto [Part, Size] : zip(Parts, Shape))
+    if (Part.trim().getAsInteger(10, Size) || Size == 0)
+      return std::nullopt;
+  return Shape;
+}
+
+static Error parseArgument(StringRef Text, Options &Opts) {
+  auto Bad = [&](const Twine &Why) {
+    return createStringError("--arg " + Text + ": " + Why);
+  };
+  KernelArgument Arg;
+  Arg.Spelling = Text;
+  auto [Type, Number] = Text.split('=');
+  if (Type == "buffer" || Type == "value") {
+    Arg.Kind =
+        Type == "buffer" ? KernelArgument::Buffer : KernelArgument::Aggregate;
+    std::tie(Type, Number) = Number.split(':');
+  }
+  Arg.Element = ElementType::find(Type);
+  if (!Arg.Element)
+    return Bad("the type must be i8, i16, i32, i64, f32 or f64");
+  if (Arg.Kind == KernelArgument::Scalar) {
+    std::optional<Bytes> Data = Arg.Element->parse(Number);
+    if (!Data)
+      return Bad("'" + Number + "' is not a value of type " + Type);
+    Arg.Data = std::move(*Data);
+  } else if (Number.getAsInteger(10, Arg.Count) ||
+             Arg.Count > MaxArgumentBytes / Arg.Element->Size) {
+    return Bad("expected TYPE:COUNT, of at most 1 GiB");
+  }
+  if (Opts.Arguments.size() == MaxArguments)
+    return Bad("there may be at most " + Twine(MaxArguments) + " arguments");
+  Opts.Arguments.push_back(std::move(Arg));
+  return Error::success();
+}
+
+static Error parseOption(StringRef Name, StringRef Text, Options &Opts) {
+  auto Expect = [&](bool Good, const Twine &What) -> Error {
+    if (Good)
+      return Error::success();
+    return createStringError(Name + " needs " + What + ", not '" + Text + "'");
+  };
+  auto Shape = [&](Dim3 &Result, uint64_t Limit) {
+    Result = parseShape(Text).value_or(Dim3());
+    bool Good = Result[0] && uint64_t(Result[0]) * Result[1] <= Limit &&
+                volume(Result) <= Limit;
+    return Expect(Good, "X[,Y,Z] with a product from 1 to " + Twine(Limit));
+  };
+  auto Number = [&](uint64_t &Result) {
+    return !Text.getAsInteger(10, Result);
+  };
+
+  if (Name == "--arg")
+    return parseArgument(Text, Opts);
+  if (Name == "--kernel")
+    return Expect(!Opts.Kernels.emplace_back(Text).empty(), "a name");
+  if (Name == "--grid")
+    return Shape(Opts.Grid, MaxWorkgroups);
+  if (Name == "--block")
+    return Shape(Opts.Block, MaxThreads);
+  if (Name == "--shared")
+    return Expect(Number(Opts.SharedBytes) &&
+                      Opts.SharedBytes <= MaxSharedBytes,
+                  "a byte count of at most 16 MiB");
+  if (Name == "--seed")
+    return Expect(Number(Opts.Seed), "a number");
+  if (Name == "--max-steps")
+    return Expect(Number(Opts.MaxSteps), "a number");
+  if (Name == "--wave")
+    return Expect(Number(Opts.Wave) && (Opts.Wave == 32 || Opts.Wave == 64),
+                  "32 or 64");
+  return createStringError("unknown option '" + Name + "'; see --help");
+}
+
+Expected<Options> gpufix::sim::parseOptions(ArrayRef<const char *> Words) {
+  Options Opts;
+  while (!Words.empty()) {
+    StringRef Word = Words.consume_front();
+    if (Word == "--help" || Word == "-h") {
+      Opts.Help = true;
+      return Opts;
+    }
+    if (Word == "--print") {
+      Opts.Print = true;
+    } else if (Word == "-" || !Word.starts_with("-")) {
+      Opts.Files.push_back(Word);
+    } else {
+      auto [Name, Text] = Word.split('=');
+      if (Name == Word && !Words.empty())
+        Text = Words.consume_front();
+      if (Error E = parseOption(Name, Text, Opts))
+        return E;
+    }
+  }
+  if (Opts.Files.empty() || Opts.Files.size() > 2)
+    return createStringError("expected one or two modules; see --help");
+  if (Opts.Kernels.empty() || !Opts.Grid[0] || !Opts.Block[0])
+    return createStringError("--kernel, --grid and --block are required");
+
+  for (auto [Index, Arg] : enumerate(Opts.Arguments))
+    if (Arg.Kind != KernelArgument::Scalar)
+      Arg.Data = Arg.Element->generate(Arg.Count, Random(Opts.Seed, Index));
+  return Opts;
+}

@@ -1,0 +1,259 @@
+//===- TranslateCalls.cpp - Calls, markers and intrinsics -----------------===//
+
+#include "Translator.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/InlineAsm.h"
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+Site &Translator::newSite(StringRef OperationName) {
+  Site &S = P.Sites.emplace_back();
+  S.Source = Source;
+  S.Op = OperationName.empty() ? nullptr : findOperation(OperationName);
+  S.Order = P.Sites.size();
+  S.Depth = Depth;
+  return S;
+}
+
+Value *Translator::callHost(uintptr_t Function, Type *ResultType, const Site &S,
+                            Value *Argument) {
+  SmallVector<Value *, 2> Arguments = {
+      B.getInt64(reinterpret_cast<uintptr_t>(&S))};
+  SmallVector<Type *, 2> Types = {B.getInt64Ty()};
+  if (Argument) {
+    Arguments.push_back(Argument);
+    Types.push_back(Argument->getType());
+  }
+  return B.CreateCall(FunctionType::get(ResultType, Types, false),
+                      B.CreateIntToPtr(B.getInt64(Function), B.getPtrTy()),
+                      Arguments);
+}
+
+Value *Translator::emitOperation(Site &S, ArrayRef<Operand> Operands,
+                                 Type *ResultType) {
+  unsigned Next = 0;
+  for (auto [T, V] : Operands) {
+    Site::Operand &Info = S.Operands.emplace_back();
+    Info.Word = Next;
+    Info.Bits = Layout.getTypeSizeInBits(T);
+    Info.Space = T->isPointerTy() ? T->getPointerAddressSpace() : 0;
+    Next += divideCeil(Info.Bits, 64);
+    if (V->getType()->isIntegerTy())
+      V = B.CreateZExt(V, B.getIntNTy(alignTo(Info.Bits, 64)));
+    else if (Info.Bits % 64)
+      B.CreateStore(B.getInt64(0), advance(Words, 8 * (Next - 1)));
+    writeValue(T, V, advance(Words, 8 * Info.Word));
+  }
+  bool HasResult = ResultType && !ResultType->isVoidTy();
+  S.ResultWord = Next;
+  S.ResultBytes = HasResult ? Layout.getTypeStoreSize(ResultType) : 0;
+  if (HasResult && ResultType->isPointerTy())
+    S.ResultSpace = ResultType->getPointerAddressSpace();
+
+  uint64_t Needed = 8 * (Next + 1 + S.ResultBytes / 8);
+  uint64_t Had = cast<ConstantInt>(Words->getArraySize())->getZExtValue();
+  if (Needed > Had) {
+    Words->setOperand(0, B.getInt64(Needed));
+    FrameBytes += Needed - Had;
+  }
+  callHost(reinterpret_cast<uintptr_t>(runOperation), B.getVoidTy(), S, Words);
+  return HasResult ? readValue(ResultType, advance(Words, 8 * Next)) : nullptr;
+}
+
+void Translator::emitCheck(Value *Holds, StringRef Cause) {
+  Site &S = newSite("ir.check");
+  S.Text = Cause;
+  emitOperation(S, {{Holds->getType(), Holds}});
+}
+
+/// Whether a marker is declared as documented, give or take address spaces and
+/// the widths of integers. LLVM has checked the intrinsics.
+static bool hasMarkerSignature(StringRef Name, const FunctionType &T) {
+  std::string Found;
+  for (Type *Part : T.subtypes()) {
+    if (Part->isVoidTy())
+      Found += 'v';
+    else if (Part->isPointerTy())
+      Found += Part->getPointerAddressSpace() < BufferPointerSpace ? 'p' : '?';
+    else
+      Found += Part->isIntegerTy(32) || Part->isIntegerTy(64) ? 'i' : '?';
+  }
+  return Found == StringSwitch<StringRef>(Name)
+                      .Cases({"__gpufix_barrier", "__gpufix_copy_commit"}, "v")
+                      .Case("__gpufix_copy_wait", "vi")
+                      .Case("__gpufix_copy_async", "vppii")
+                      .Case("__gpufix_copy_tile", "vppiiiii")
+                      .Default("ii");
+}
+
+static const Function *calleeOf(const CallInst &Call) {
+  return dyn_cast<Function>(
+      Call.getCalledOperand()->stripPointerCastsAndAliases());
+}
+
+Value *Translator::translateCall(const CallInst &Call) {
+  if (auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
+    if (Assembly->getAsmString().empty() &&
+        Assembly->getConstraintString() == "=v,0" &&
+        Call.getType() == Call.getArgOperand(0)->getType())
+      return mapValue(Call.getArgOperand(0));
+    unsupported("the inline assembly \"" + Assembly->getAsmString() + "\", \"" +
+                Assembly->getConstraintString() + "\"");
+    return nullptr;
+  }
+  const Function *Callee = calleeOf(Call);
+  if (!Callee || !Callee->isDeclaration())
+    return translateDeviceCall(Call);
+
+  StringRef Name = Callee->getName();
+  if (Intrinsic::ID ID = Callee->getIntrinsicID();
+      ID && isa<IntrinsicInst>(Call)) {
+    if (const Operation *Op = findOperation(Intrinsic::getBaseName(ID)))
+      return translateOperation(Call, *Op);
+    return translateIntrinsic(cast<IntrinsicInst>(Call));
+  }
+  const Operation *Marker =
+      Name.starts_with("__gpufix_") ? findOperation(Name) : nullptr;
+  if (!Marker)
+    unsupported("a call of the undefined function '" + Name + "'");
+  else if (!hasMarkerSignature(Name, *Call.getFunctionType()))
+    unsupported("a call of '" + Name + "' with the wrong signature");
+  else
+    return translateOperation(Call, *Marker);
+  return nullptr;
+}
+
+Value *Translator::translateOperation(const CallInst &Call,
+                                      const Operation &Op) {
+  if (Op.Name.ends_with(".load.lds") || Op.Name.ends_with(".load.to.lds"))
+    Current->HasDirectLoads = true;
+  SmallVector<Operand> Operands;
+  for (const Value *Argument : Call.args())
+    Operands.push_back(operand(Argument));
+  Site &S = newSite(Op.Name);
+  Value *Result = emitOperation(S, Operands, Call.getType());
+  for (auto [Index, Info] : enumerate(S.Operands)) {
+    Info.Alignment = Call.getParamAlign(Index).valueOrOne();
+    Info.IsConstant = isa<ConstantInt>(Call.getArgOperand(Index));
+  }
+  return Result;
+}
+
+Value *Translator::translateDeviceCall(const CallInst &Call) {
+  if (Call.getFunctionType()->isVarArg()) {
+    unsupported("a variadic call of '" + Call.getCalledOperand()->getName() +
+                "'");
+    return nullptr;
+  }
+  const Function *Callee = calleeOf(Call);
+  Value *Target;
+  if (Callee && Callee->getFunctionType() == Call.getFunctionType())
+    Target = useFunction(*Callee);
+  else
+    Target = B.CreateIntToPtr(emitOperation(newSite("ir.callee"),
+                                            operand(Call.getCalledOperand()),
+                                            B.getInt64Ty()),
+                              B.getPtrTy());
+
+  emitOperation(newSite("ir.enter"));
+  SmallVector<Value *> Arguments;
+  for (auto [Index, Argument] : enumerate(Call.args())) {
+    Arguments.push_back(mapValue(Argument));
+    Type *Copied = Call.getParamByValType(Index);
+    if (!Copied)
+      continue;
+    Site &S = newSite("ir.byval");
+    S.Size = Layout.getTypeAllocSize(Copied);
+    MaybeAlign Stated = Call.getParamAlign(Index);
+    if (!Stated && Callee && Index < Callee->arg_size())
+      Stated = Callee->getParamAlign(Index);
+    S.Alignment = Stated.value_or(Layout.getABITypeAlign(Copied));
+    if (vendorOf(*P.Source) == Vendor::Neutral)
+      S.Alignment = std::max(S.Alignment, Layout.getABITypeAlign(Copied));
+    S.Text = "a byval copy";
+    Arguments.back() = emitOperation(S, operand(Argument), Argument->getType());
+  }
+  bool ReturnsAggregate = Call.getType()->isAggregateType();
+  if (ReturnsAggregate)
+    Arguments.push_back(newTemporary(Layout.getTypeAllocSize(Call.getType())));
+  Value *Result =
+      B.CreateCall(mapSignature(Call.getFunctionType()), Target, Arguments);
+  emitOperation(newSite("ir.leave"));
+  return ReturnsAggregate ? Arguments.back() : Result;
+}
+
+Value *Translator::translateIntrinsic(const IntrinsicInst &Call) {
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::donothing:
+  case Intrinsic::experimental_noalias_scope_decl:
+  case Intrinsic::fake_use:
+  case Intrinsic::invariant_end:
+  case Intrinsic::prefetch:
+  case Intrinsic::sideeffect:
+  case Intrinsic::var_annotation:
+    return nullptr;
+  case Intrinsic::invariant_start:
+  case Intrinsic::is_constant:
+    return Constant::getNullValue(mapType(Call.getType()));
+  case Intrinsic::objectsize: // Unknown, which is always allowed.
+    return B.CreateSExt(B.CreateNot(mapValue(Call.getArgOperand(1))),
+                        Call.getType());
+  case Intrinsic::annotation:
+  case Intrinsic::arithmetic_fence:
+  case Intrinsic::expect:
+  case Intrinsic::expect_with_probability:
+  case Intrinsic::launder_invariant_group:
+  case Intrinsic::ptr_annotation:
+  case Intrinsic::strip_invariant_group:
+    return mapValue(Call.getArgOperand(0));
+  case Intrinsic::assume:
+    emitCheck(mapValue(Call.getArgOperand(0)), "llvm.assume does not hold");
+    return nullptr;
+  case Intrinsic::ptrmask: {
+    Value *Cleared = B.CreateNot(mapValue(Call.getArgOperand(1)));
+    return B.CreateAnd(
+        mapValue(Call.getArgOperand(0)),
+        B.CreateNot(B.CreateZExt(Cleared, mapType(Call.getType()))));
+  }
+  default:
+    return translateArithmetic(Call);
+  }
+}
+
+/// Whether the intrinsic computes on numbers alone, alike on every target.
+static bool isArithmetic(const IntrinsicInst &Call) {
+  Intrinsic::ID ID = Call.getIntrinsicID();
+  return isTriviallyVectorizable(ID) || isa<WithOverflowInst>(Call) ||
+         is_contained({Intrinsic::frexp, Intrinsic::ldexp, Intrinsic::modf,
+                       Intrinsic::sincos, Intrinsic::lround,
+                       Intrinsic::llround},
+                      ID) ||
+         Intrinsic::getBaseName(ID).starts_with("llvm.vector.reduce.");
+}
+
+Value *Translator::translateArithmetic(const IntrinsicInst &Call) {
+  StringRef Name = Call.getCalledFunction()->getName();
+  if (!isArithmetic(Call)) {
+    unsupported("the intrinsic '" + Name + "'");
+    return nullptr;
+  }
+  SmallVector<Value *> Arguments;
+  for (const Value *Argument : Call.args())
+    Arguments.push_back(mapValue(Argument));
+  Intrinsic::ID ID = Call.getIntrinsicID();
+  // GPUs fuse, whatever the host can do.
+  if (ID == Intrinsic::fmuladd)
+    return B.CreateIntrinsic(Call.getType(), Intrinsic::fma, Arguments);
+  // Poison would be whatever a host register held, and differ between runs.
+  if (ID == Intrinsic::ctlz || ID == Intrinsic::cttz)
+    Arguments[1] = B.getFalse();
+
+  Value *Result = B.CreateCall(
+      Host.getOrInsertFunction(Name, Call.getFunctionType()), Arguments);
+  if (!Call.getType()->isStructTy())
+    return Result;
+  return pack(Call.getType(), {B.CreateExtractValue(Result, 0),
+                               B.CreateExtractValue(Result, 1)});
+}

@@ -1,0 +1,405 @@
+//===- TranslateFunctions.cpp - Functions, blocks and memory accesses -----===//
+
+#include "Fiber.h"
+#include "Translator.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/CycleInfo.h"
+#include "llvm/IR/MemoryModelRelaxationAnnotations.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+/// A call is refused once half of the stack is used, so a frame may safely take
+/// most of the rest.
+static constexpr uint64_t MaxFrameBytes = Fiber::StackBytes * 3 / 8;
+
+Translator::Translator(Program &P, Module &Host, uint64_t DynamicSharedBytes)
+    : P(P), Host(Host), Layout(P.Source->getDataLayout()),
+      DynamicSharedBytes(DynamicSharedBytes), B(P.Context) {}
+
+void Translator::addKernel(const Function &Kernel) {
+  if (Host.getFunction(entrySymbol(Kernel)))
+    return;
+  Current = nullptr;
+  Unit &Root = useGlobal(Kernel);
+  while (!Worklist.empty()) {
+    const GlobalValue *G = Worklist.pop_back_val();
+    Current = P.Units.at(G).get();
+    Source = nullptr;
+    if (auto *F = dyn_cast<Function>(G)) {
+      translateFunction(*F);
+      continue;
+    }
+    auto *Variable = cast<GlobalVariable>(G);
+    if (Current->Storage && Variable->hasInitializer() &&
+        !isa<UndefValue>(Variable->getInitializer())) {
+      Current->Initial.resize(Current->Storage->Data.size());
+      serialize(*Variable->getInitializer(), Current->Initial.data());
+    }
+  }
+  if (!Root.Unsupported.empty())
+    return;
+
+  Current = &Root;
+  Function *Entry =
+      Function::Create(FunctionType::get(B.getVoidTy(), B.getPtrTy(), false),
+                       GlobalValue::ExternalLinkage, entrySymbol(Kernel), Host);
+  B.SetInsertPoint(BasicBlock::Create(P.Context, "", Entry));
+  SmallVector<Value *> Arguments;
+  for (const Argument &Parameter : Kernel.args()) {
+    Type *T = Parameter.getType();
+    Value *V = advance(Entry->getArg(0), 8 * Parameter.getArgNo());
+    if (!T->isPointerTy())
+      V = B.CreateLoad(B.getPtrTy(), V);
+    Arguments.push_back(T->isAggregateType() ? V : readValue(T, V));
+  }
+  B.CreateCall(Functions.at(&Kernel), Arguments);
+  B.CreateRetVoid();
+}
+
+void Translator::translateFunction(const Function &F) {
+  HostFunction = useFunction(F);
+  mapSignature(F.getFunctionType());
+  if (F.isVarArg())
+    unsupported("the variadic function '" + F.getName() + "'");
+  Values.clear();
+  FrameBytes = 0;
+  for (auto [From, To] : zip(F.args(), HostFunction->args()))
+    Values[&From] = &To;
+  ReversePostOrderTraversal<const Function *> Blocks(&F);
+  for (const BasicBlock *Block : Blocks)
+    Values[Block] = BasicBlock::Create(P.Context, "", HostFunction);
+  Words = newTemporary(8);
+
+  CycleInfo Cycles;
+  Cycles.compute(const_cast<Function &>(F));
+  for (const BasicBlock *Block : Blocks) {
+    const Cycle *Loop = Cycles.getCycle(Block);
+    Depth = Loop ? Loop->getDepth() : 0;
+    if (Current->Unsupported.empty())
+      translateBlock(*Block, Loop && Loop->getHeader() == Block);
+  }
+  // Each block's phis come first in its counterpart too.
+  for (const BasicBlock *Block : Blocks)
+    for (auto [From, To] :
+         zip(Block->phis(), cast<BasicBlock>(Values.at(Block))->phis()))
+      for (auto [V, Predecessor] : zip(From.incoming_values(), From.blocks()))
+        if (Current->Unsupported.empty() && Values.contains(Predecessor)) {
+          auto *Edge = cast<BasicBlock>(Values.at(Predecessor));
+          int Seen = To.getBasicBlockIndex(Edge);
+          To.addIncoming(Seen < 0 ? mapValue(V) : To.getIncomingValue(Seen),
+                         Edge);
+        }
+
+  // Unoptimized code keeps about a word for each value.
+  if (FrameBytes + 4 * HostFunction->getInstructionCount() > MaxFrameBytes)
+    unsupported("too many or too large values");
+  if (Current->Unsupported.empty())
+    return;
+  GlobalValue::LinkageTypes Linkage = HostFunction->getLinkage();
+  HostFunction->deleteBody();
+  HostFunction->setLinkage(Linkage);
+  B.SetInsertPoint(BasicBlock::Create(P.Context, "", HostFunction));
+  B.CreateUnreachable();
+}
+
+void Translator::translateBlock(const BasicBlock &Block, bool IsLoopHeader) {
+  B.SetInsertPoint(cast<BasicBlock>(Values.at(&Block)));
+  Source = &*Block.getFirstNonPHIIt();
+  for (const PHINode &Phi : Block.phis())
+    Values[&Phi] = B.CreatePHI(mapType(Phi.getType()), 2);
+  if (!Current->Unsupported.empty())
+    return;
+  // An aggregate phi needs bytes of its own, since the next trip overwrites the
+  // incoming ones. It takes two copies, as one phi may feed another.
+  for (unsigned Copy = 0; Copy < 2; ++Copy)
+    for (const PHINode &Phi : Block.phis())
+      if (Phi.getType()->isAggregateType())
+        Values[&Phi] = readValue(Phi.getType(), Values.at(&Phi));
+
+  if (IsLoopHeader)
+    callHost(reinterpret_cast<uintptr_t>(runLoopHeader), B.getVoidTy(),
+             newSite());
+  for (const Instruction &I : make_range(Source->getIterator(), Block.end())) {
+    Source = &I;
+    mapType(I.getType());
+    for (const Value *Used : I.operands())
+      mapType(Used->getType());
+    if (!Current->Unsupported.empty())
+      return;
+    Value *Result = translateInstruction(I);
+    if (!Current->Unsupported.empty())
+      return;
+    Values[&I] = Result;
+  }
+}
+
+Value *Translator::translateInstruction(const Instruction &I) {
+  if (I.isIntDivRem())
+    checkDivision(I);
+  if (I.isCast() || I.isBinaryOp() || isa<GetElementPtrInst>(I))
+    return translateOperator(cast<Operator>(I));
+
+  switch (I.getOpcode()) {
+  case Instruction::Alloca:
+    return translateAlloca(cast<AllocaInst>(I));
+  case Instruction::Load:
+    return translateLoad(cast<LoadInst>(I));
+  case Instruction::Store:
+    translateStore(cast<StoreInst>(I));
+    return nullptr;
+  case Instruction::AtomicRMW:
+  case Instruction::AtomicCmpXchg:
+    return translateAtomic(I);
+  case Instruction::Fence:
+    emitRelease(cast<FenceInst>(I).getOrdering());
+    return nullptr;
+  case Instruction::Call:
+    return translateCall(cast<CallInst>(I));
+  case Instruction::InsertValue:
+    return translateInsertValue(cast<InsertValueInst>(I));
+  case Instruction::ExtractValue: {
+    const Value *Whole = I.getOperand(0);
+    Value *Part = advance(
+        mapValue(Whole),
+        offsetOf(Whole->getType(), cast<ExtractValueInst>(I).getIndices()));
+    return I.getType()->isAggregateType() ? Part : readValue(I.getType(), Part);
+  }
+  case Instruction::Freeze:
+    return mapValue(I.getOperand(0));
+  case Instruction::Unreachable:
+    emitCheck(B.getFalse(), "reached 'unreachable'");
+    return B.CreateUnreachable();
+  case Instruction::Ret:
+    if (Type *T = I.getFunction()->getReturnType(); T->isAggregateType()) {
+      writeValue(T, mapValue(I.getOperand(0)),
+                 std::prev(HostFunction->arg_end()));
+      return B.CreateRetVoid();
+    }
+    return cloneInstruction(I);
+  case Instruction::Br:
+  case Instruction::Switch:
+  case Instruction::FNeg:
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+  case Instruction::Select:
+  case Instruction::ExtractElement:
+  case Instruction::InsertElement:
+  case Instruction::ShuffleVector:
+    return cloneInstruction(I);
+  default:
+    unsupported(Twine("the instruction '") + I.getOpcodeName() + "'");
+    return nullptr;
+  }
+}
+
+Value *Translator::cloneInstruction(const Instruction &I) {
+  Instruction *Clone = I.clone();
+  Clone->mutateType(mapType(I.getType()));
+  for (Use &U : Clone->operands())
+    U.set(mapValue(U));
+  Clone->dropUnknownNonDebugMetadata();
+  Clone->setDebugLoc({});
+  Clone->clearSubclassOptionalData();
+  return B.Insert(Clone);
+}
+
+/// The host's division traps where the device's gives some value.
+void Translator::checkDivision(const Instruction &I) {
+  auto Check = [&](Value *Holds, StringRef Cause) {
+    if (auto *Known = dyn_cast<Constant>(Holds); Known && Known->isOneValue())
+      return;
+    emitCheck(I.getType()->isVectorTy() ? B.CreateAndReduce(Holds) : Holds,
+              Cause);
+  };
+  Value *Divisor = mapValue(I.getOperand(1));
+  Check(B.CreateIsNotNull(Divisor), "division by zero");
+  if (I.getOpcode() != Instruction::SDiv && I.getOpcode() != Instruction::SRem)
+    return;
+  Type *T = I.getType();
+  Value *Safe = B.CreateICmpNE(Divisor, Constant::getAllOnesValue(T));
+  if (Safe != ConstantInt::getTrue(Safe->getType())) {
+    Constant *Least =
+        ConstantInt::get(T, APInt::getSignedMinValue(T->getScalarSizeInBits()));
+    Safe = B.CreateOr(Safe, B.CreateICmpNE(mapValue(I.getOperand(0)), Least));
+  }
+  Check(Safe, "signed division overflows");
+}
+
+Value *Translator::translateAlloca(const AllocaInst &Slot) {
+  if (Slot.getAllocatedType()->isScalableTy() ||
+      !is_contained({GenericSpace, PrivateSpace}, Slot.getAddressSpace())) {
+    unsupported("an alloca that is scalable, or in address space " +
+                Twine(Slot.getAddressSpace()));
+    return nullptr;
+  }
+  Site &S = newSite("ir.alloca");
+  S.Size = Layout.getTypeAllocSize(Slot.getAllocatedType());
+  S.Alignment = Slot.getAlign();
+  S.Text = Slot.hasName() ? ("slot '%" + Slot.getName() + "'").str() : "a slot";
+  S.StartsDead = any_of(Slot.users(), [](const User *U) {
+    auto *Marker = dyn_cast<IntrinsicInst>(U);
+    return Marker && Marker->getIntrinsicID() == Intrinsic::lifetime_start;
+  });
+  return emitOperation(S, operand(Slot.getArraySize()), Slot.getType());
+}
+
+/// Marks a release that covers the workgroup's shared memory.
+void Translator::emitRelease(AtomicOrdering Ordering) {
+  if (!isReleaseOrStronger(Ordering))
+    return;
+  StringRef Scope =
+      P.Context.getSyncScopeName(*getAtomicSyncScopeID(Source)).value_or("");
+  if (Scope.starts_with("singlethread") || Scope.starts_with("wavefront"))
+    return;
+  MMRAMetadata Tags(*Source);
+  constexpr StringLiteral Spaces = "amdgpu-synchronize-as";
+  if (!Tags.hasTagWithPrefix(Spaces) || Tags.hasTag(Spaces, "local"))
+    emitOperation(newSite("ir.release"));
+}
+
+Site &Translator::newAccess(const Value *Pointer, Type *T, Align A,
+                            bool Writes) {
+  Site &S = newSite();
+  S.Size = Layout.getTypeStoreSize(T);
+  S.Alignment = A;
+  S.Space = Pointer->getType()->getPointerAddressSpace();
+  S.Writes = Writes;
+  S.Polls = Source->isAtomic() || Source->isVolatile();
+  return S;
+}
+
+Value *Translator::emitAccess(const Site &S, const Value *Pointer) {
+  if (Layout.getPointerSizeInBits(S.Space) > 64)
+    unsupported(Twine("'") + Source->getOpcodeName() + "' in address space " +
+                Twine(S.Space));
+  return callHost(reinterpret_cast<uintptr_t>(runAccess), B.getPtrTy(), S,
+                  B.CreateZExtOrTrunc(mapValue(Pointer), B.getInt64Ty()));
+}
+
+Value *Translator::translateLoad(const LoadInst &Load) {
+  const Value *Pointer = Load.getPointerOperand();
+  if (Load.getPointerAddressSpace() == BufferPointerSpace)
+    return emitOperation(newSite("ir.buffer.load"), operand(Pointer),
+                         Load.getType());
+  Site &S = newAccess(Pointer, Load.getType(), Load.getAlign(), false);
+  return readValue(Load.getType(), emitAccess(S, Pointer));
+}
+
+static void collectFields(Type *T, uint64_t Offset, const DataLayout &Layout,
+                          Site &S) {
+  if (auto *Struct = dyn_cast<StructType>(T)) {
+    for (auto [Field, Start] :
+         zip(Struct->elements(),
+             Layout.getStructLayout(Struct)->getMemberOffsets()))
+      collectFields(Field, Offset + Start.getFixedValue(), Layout, S);
+  } else if (auto *Array = dyn_cast<ArrayType>(T)) {
+    uint64_t Stride = Layout.getTypeAllocSize(Array->getElementType());
+    for (uint64_t Start = 0; Start < Stride * Array->getNumElements();
+         Start += Stride)
+      collectFields(Array->getElementType(), Offset + Start, Layout, S);
+  } else {
+    if (S.Fields.empty() ||
+        S.Fields.back().first + S.Fields.back().second != Offset)
+      S.Fields.emplace_back(Offset, 0);
+    S.Fields.back().second += Layout.getTypeStoreSize(T);
+  }
+}
+
+void Translator::translateStore(const StoreInst &Store) {
+  const Value *Pointer = Store.getPointerOperand();
+  Operand Stored = operand(Store.getValueOperand());
+  if (!Current->Unsupported.empty())
+    return;
+  emitRelease(Store.getOrdering());
+  if (Store.getPointerAddressSpace() == BufferPointerSpace) {
+    emitOperation(newSite("ir.buffer.store"), {Stored, operand(Pointer)});
+    return;
+  }
+  Site &S = newAccess(Pointer, Stored.DeviceType, Store.getAlign(), true);
+  Value *To = emitAccess(S, Pointer);
+  if (!Stored.DeviceType->isAggregateType())
+    return writeValue(Stored.DeviceType, Stored.Translated, To);
+  // The back ends store the fields, and leave the padding alone.
+  Site &Fields = newSite("ir.store.fields");
+  collectFields(Stored.DeviceType, 0, Layout, Fields);
+  emitOperation(Fields,
+                {{B.getInt64Ty(), To}, {B.getInt64Ty(), Stored.Translated}});
+}
+
+/// No other thread runs between the load and the store.
+Value *Translator::translateAtomic(const Instruction &I) {
+  auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I);
+  emitRelease(Update ? Update->getOrdering() : Swap->getSuccessOrdering());
+  const Value *Pointer = I.getOperand(0);
+  auto [T, Given] = operand(I.getOperand(1));
+  Value *Cell = emitAccess(
+      newAccess(Pointer, T, Update ? Update->getAlign() : Swap->getAlign(),
+                true),
+      Pointer);
+  Value *Old = readValue(T, Cell);
+  if (Update) {
+    writeValue(T, buildAtomicRMWValue(Update->getOperation(), B, Old, Given),
+               Cell);
+    return Old;
+  }
+  Value *Equal = B.CreateICmpEQ(Old, Given);
+  writeValue(T, B.CreateSelect(Equal, mapValue(Swap->getNewValOperand()), Old),
+             Cell);
+  return pack(I.getType(), {Old, Equal});
+}
+
+Value *Translator::translateInsertValue(const InsertValueInst &Insert) {
+  // A chain of insertions fills one temporary.
+  auto *Previous = dyn_cast<InsertValueInst>(Insert.getAggregateOperand());
+  Value *Whole = mapValue(Insert.getAggregateOperand());
+  if (!Previous || !Previous->hasOneUse() ||
+      Previous->getParent() != Insert.getParent())
+    Whole = readValue(Insert.getType(), Whole);
+  auto [T, Part] = operand(Insert.getInsertedValueOperand());
+  writeValue(T, Part,
+             advance(Whole, offsetOf(Insert.getType(), Insert.getIndices())));
+  return Whole;
+}
+
+AllocaInst *Translator::newTemporary(uint64_t Size) {
+  FrameBytes += std::min(Size, MaxFrameBytes);
+  auto *Temporary =
+      new AllocaInst(B.getInt8Ty(), 0, B.getInt64(Size), Align(8));
+  BasicBlock &Entry = HostFunction->getEntryBlock();
+  Temporary->insertInto(&Entry, Entry.begin());
+  return Temporary;
+}
+
+/// Reads a value of the device's type \p T from host memory.
+Value *Translator::readValue(Type *T, Value *From) {
+  // The fast instruction selector would take a byte's other bits on trust.
+  if (T->isIntegerTy(1))
+    return B.CreateTrunc(B.CreateLoad(B.getInt8Ty(), From), T);
+  if (!T->isAggregateType())
+    return B.CreateAlignedLoad(mapType(T), From, Align(1));
+  Value *Copy = newTemporary(Layout.getTypeAllocSize(T));
+  writeValue(T, From, Copy);
+  return Copy;
+}
+
+void Translator::writeValue(Type *T, Value *V, Value *To) {
+  if (T->isAggregateType())
+    B.CreateMemCpy(To, Align(1), V, Align(1), Layout.getTypeAllocSize(T));
+  else
+    B.CreateAlignedStore(V, To, Align(1));
+}
+
+Value *Translator::pack(Type *T, ArrayRef<Value *> Fields) {
+  Value *Whole = newTemporary(Layout.getTypeAllocSize(T));
+  for (auto [Index, Field] : enumerate(Fields))
+    writeValue(T->getStructElementType(Index), Field,
+               advance(Whole, offsetOf(T, unsigned(Index))));
+  return Whole;
+}
+
+Value *Translator::advance(Value *Pointer, uint64_t Offset) {
+  return Offset ? B.CreatePtrAdd(Pointer, B.getInt64(Offset)) : Pointer;
+}
