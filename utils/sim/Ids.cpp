@@ -40,7 +40,8 @@ static void checkProvided(Machine &M, Thread &T, unsigned Input) {
 
 static void readAMDId(Machine &M, Thread &T) {
   readId(M, T);
-  if (*T.result())
+  // A kernel always gets the x ids, whatever its attributes say.
+  if (T.variant() % 3 && *T.result())
     checkProvided(M, T, T.variant());
 }
 

@@ -23,6 +23,23 @@ Expected<std::unique_ptr<Program>> Program::load(StringRef File,
   return P;
 }
 
+/// The back end calls this to round to bfloat, and older C runtimes lack it.
+static void defineBFloatRounding(Module &M) {
+  IRBuilder<> B(M.getContext());
+  Function *F = Function::Create(
+      FunctionType::get(B.getBFloatTy(), B.getFloatTy(), false),
+      GlobalValue::ExternalLinkage, "__truncsfbf2", M);
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
+  Value *Bits = B.CreateBitCast(F->getArg(0), B.getInt32Ty());
+  Value *IsOdd = B.CreateAnd(B.CreateLShr(Bits, 16), 1);
+  Value *Rounded = B.CreateAdd(Bits, B.CreateAdd(IsOdd, B.getInt32(0x7fff)));
+  Value *Result = B.CreateSelect(B.CreateFCmpUNO(F->getArg(0), F->getArg(0)),
+                                 B.CreateOr(Bits, 0x400000), Rounded);
+  B.CreateRet(
+      B.CreateBitCast(B.CreateTrunc(B.CreateLShr(Result, 16), B.getInt16Ty()),
+                      B.getBFloatTy()));
+}
+
 Error Program::compile(const Options &Opts) {
   auto Host = orc::JITTargetMachineBuilder::detectHost();
   if (!Host)
@@ -39,6 +56,7 @@ Error Program::compile(const Options &Opts) {
   Module Translated("host", Context);
   Translated.setTargetTriple((*Target)->getTargetTriple());
   Translated.setDataLayout((*Target)->createDataLayout());
+  defineBFloatRounding(Translated);
   Translator Builder(*this, Translated, Opts.SharedBytes);
   // A kernel that cannot be launched is reported in its turn.
   for (StringRef Name : Opts.Kernels)
@@ -58,6 +76,13 @@ Error Program::compile(const Options &Opts) {
     return E;
   if (Error E = JIT->addObjectFile(std::move(*Code)))
     return E;
+  // The first lookup links the module. Its error does not name what is missing.
+  JIT->getExecutionSession().setErrorReporter(
+      [this](Error E) { LinkProblem = toString(std::move(E)); });
+  if (Error E = JIT->lookup("__truncsfbf2").takeError()) {
+    consumeError(std::move(E));
+    return createStringError("unsupported on this host: " + LinkProblem);
+  }
   for (auto [Index, Target] : enumerate(Callees)) {
     auto Address = JIT->lookup(Translator::calleeSymbol(Index));
     if (!Address)

@@ -68,6 +68,7 @@ private:
   Program();
   llvm::Error compile(const Options &Opts);
 
+  std::string LinkProblem;
   std::unique_ptr<llvm::orc::LLJIT> JIT;
 };
 
