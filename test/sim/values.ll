@@ -2,7 +2,7 @@
 
 ; RUN: %gpufix_sim %s --grid 1 --block 1 --print --arg buffer=i32:4 \
 ; RUN:   --kernel narrow_pointers --kernel globals --kernel aggregates \
-; RUN:   --kernel padding --kernel by_value --kernel intrinsics \
+; RUN:   --kernel padding --kernel by_value --kernel intrinsics --kernel bfloats \
 ; RUN:   | FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"

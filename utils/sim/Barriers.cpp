@@ -64,8 +64,8 @@ static void arrive(Machine &M, Thread &T, Barrier &B, unsigned Expected) {
 /// Trips are not compared: merging nested loops changes them, and not the
 /// meaning.
 static bool isSamePlace(const Thread &A, const Thread &B) {
-  return std::equal(A.Path.begin(), A.Path.end(), B.Path.begin(), B.Path.end(),
-                    [](Progress X, Progress Y) { return X.Order == Y.Order; });
+  return equal(A.Path, B.Path,
+               [](Progress X, Progress Y) { return X.Order == Y.Order; });
 }
 
 static void synchronize(Machine &M, Thread &T, Barrier &B, unsigned Expected,
