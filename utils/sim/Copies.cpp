@@ -68,10 +68,16 @@ static void await(Machine &M, CopyQueue &Queue, uint64_t Left) {
   Queue.Pending.erase(Queue.Pending.begin(), It);
 }
 
+/// The chip whose instructions the copies must fit. A reference's copies say
+/// what was meant, whatever chip it names.
+static Chip copyingChip(Machine &M) {
+  return M.launch().IsReference ? Chip() : M.chip();
+}
+
 static void requireOfChip(Machine &M, Thread &T, bool Has, const Twine &What) {
   if (Has)
     return;
-  if (M.chip().Name.empty())
+  if (copyingChip(M).Name.empty())
     M.fault(T, "no chip has " + What);
   M.fault(T, M.chip().Name + " does not have " + What);
 }
@@ -162,7 +168,7 @@ static void awaitEverything(Machine &M, Thread &T) {
 
 /// The variant is the size. The .s forms say how much of it to read.
 static void cpAsync(Machine &M, Thread &T) {
-  const Chip &C = M.chip();
+  Chip C = copyingChip(M);
   requireOfChip(
       M, T, C.Name.empty() || (C.Name.starts_with("sm_") && C.Generation >= 80),
       "cp.async");
@@ -181,7 +187,7 @@ static void cpAsync(Machine &M, Thread &T) {
 
 static void checkOffset(Machine &M, Thread &T, int64_t Offset, int64_t Least,
                         int64_t Most) {
-  if (Offset < Least || Offset > Most)
+  if (!M.launch().IsReference && (Offset < Least || Offset > Most))
     M.fault(T, formatv("the offset {0} is outside its field of {1}..{2}",
                        Offset, Least, Most));
 }
@@ -189,7 +195,7 @@ static void checkOffset(Machine &M, Thread &T, int64_t Offset, int64_t Least,
 /// Operand 1 is the base in LDS, and operand 2 the size.
 static void loadDirect(Machine &M, Thread &T, int64_t Offset,
                        function_ref<BufferRange(Thread &, unsigned)> Source) {
-  const Chip &C = M.chip();
+  Chip C = copyingChip(M);
   unsigned Size = T.arg(2);
   bool Narrow = is_contained({1u, 2u, 4u}, Size) &&
                 is_contained({0u, 9u, 10u}, C.Generation);
@@ -256,9 +262,9 @@ static void awaitCounters(Machine &M, Thread &T) {
 
 /// The variant is the size.
 static void loadAsync(Machine &M, Thread &T) {
-  requireOfChip(M, T,
-                M.chip().Name.empty() || M.chip().Name.starts_with("gfx125"),
-                "asynchronous loads to LDS");
+  requireOfChip(
+      M, T, copyingChip(M).Name.empty() || M.chip().Name.starts_with("gfx125"),
+      "asynchronous loads to LDS");
   int64_t Offset = T.signedArg(2);
   checkOffset(M, T, Offset, minIntN(24), maxIntN(24));
   uint64_t Active = M.converge(T);

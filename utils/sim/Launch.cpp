@@ -132,6 +132,9 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
   for (unsigned Input = 0; Input <= DispatchPacketInput; ++Input)
     if (Kernel->hasFnAttribute(attributeWithholding(Input)))
       L.Withheld |= 1 << Input;
+  // A kernel gets the x ids regardless, and LLVM says of each that it reads
+  // none.
+  L.Withheld &= ~(1 << ThreadIdInput | 1 << WorkgroupIdInput);
 
   if (Kernel->arg_size() != Opts.Arguments.size())
     return createStringError(

@@ -48,6 +48,8 @@ struct Launch {
   /// The global and shared variables that the kernel can reach.
   std::vector<const Unit *> Variables;
   uint64_t StaticSharedBytes = 0;
+  /// This is the first of two modules, which the second is compared with.
+  bool IsReference = false;
   bool HasDirectLoads = false;
   /// A bit for each KernelInput that the kernel says it does not read.
   unsigned Withheld = 0;

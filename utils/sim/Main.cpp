@@ -80,6 +80,8 @@ static Verdict checkKernel(StringRef Name,
     Launches.push_back(std::move(*L));
   }
 
+  Launches.front().IsReference = Launches.size() == 2;
+
   SmallVector<Snapshot, 2> Results;
   for (auto [File, L] : zip(Opts.Files, Launches)) {
     for (Timing When : {Timing::Late, Timing::Early}) {
