@@ -70,10 +70,15 @@ std::optional<Bytes> ElementType::parse(StringRef Text) const {
   return Result;
 }
 
-Bytes ElementType::generate(uint64_t Count, Random Source) const {
+Bytes ElementType::generate(uint64_t Count, uint64_t Limit,
+                            Random Source) const {
   Bytes Result(Count * Size);
   if (!IsFloat) {
     Source.fill(Result);
+    for (size_t At = 0; Limit && At < Result.size(); At += Size) {
+      uint64_t Bits = readBits(&Result[At], Size) % Limit;
+      std::memcpy(&Result[At], &Bits, Size);
+    }
     return Result;
   }
   // Few significant bits, so that short sums are exact in any order.

@@ -48,8 +48,8 @@ struct ElementType {
   static const ElementType *find(llvm::StringRef Name);
 
   std::optional<Bytes> parse(llvm::StringRef Text) const;
-  /// Integers are arbitrary bits, and floats are finite.
-  Bytes generate(uint64_t Count, Random Source) const;
+  /// Floats are finite. Integers are under \p Limit, or arbitrary if that is 0.
+  Bytes generate(uint64_t Count, uint64_t Limit, Random Source) const;
   std::string format(const uint8_t *Element) const;
   /// Compares bits, except that all NaNs are alike.
   bool equal(const uint8_t *A, const uint8_t *B) const;

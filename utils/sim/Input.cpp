@@ -144,7 +144,9 @@ static Error checkShape(const Function &Kernel, Dim3 Block) {
 
 Expected<Function *> gpufix::sim::findKernel(Module &M, StringRef Name,
                                              Dim3 Block) {
-  Function *Kernel = M.getFunction(Name);
+  GlobalValue *Named = M.getNamedValue(Name);
+  auto *Kernel =
+      Named ? dyn_cast_or_null<Function>(Named->getAliaseeObject()) : nullptr;
   if (!Kernel || Kernel->isDeclaration())
     return createStringError("the module defines no such function");
   if (!Kernel->hasFnAttribute(KernelAttribute))

@@ -35,6 +35,9 @@ static Error bind(Launch &L, const Argument &Formal) {
   Type *T = Formal.getType();
   Type *Pointee = Formal.hasByValAttr() ? Formal.getParamByValType()
                                         : Formal.getParamByRefType();
+  // On NVPTX, byref is an ordinary pointer.
+  if (Formal.hasByRefAttr() && L.Hardware.Maker == Vendor::NVIDIA)
+    Pointee = nullptr;
   auto Mismatch = [&](const Twine &Why) {
     return createStringError("--arg " + Given.Spelling +
                              " does not fit parameter " + Twine(Index) +

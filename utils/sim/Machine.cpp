@@ -29,9 +29,9 @@ static std::string toString(Dim3 Id) {
 }
 
 template <typename Range>
-static void arrange(Range &Items, Random &Source, Timing When) {
+static void arrange(Range &Items, Random &Source, const Schedule &How) {
   llvm::shuffle(Items.begin(), Items.end(), [&] { return Source.next(); });
-  if (When == Timing::Early)
+  if (How.IsReversed)
     std::reverse(Items.begin(), Items.end());
 }
 
@@ -51,14 +51,14 @@ void Machine::arrangeWaves() {
     W.Lanes = &Threads[Index * Width];
     W.Size = std::min<size_t>(Width, Threads.size() - Index * Width);
   }
-  arrange(Waves, Source, CopyTiming);
+  arrange(Waves, Source, *Plan);
   for (Wave &W : Waves) {
     for (unsigned Lane = 0; Lane < W.Size; ++Lane) {
       W.Lanes[Lane].Lane = Lane;
       W.Lanes[Lane].Home = &W;
       W.Order.push_back(&W.Lanes[Lane]);
     }
-    arrange(W.Order, Source, CopyTiming);
+    arrange(W.Order, Source, *Plan);
   }
 }
 
@@ -66,18 +66,20 @@ void Machine::resetVariables(bool Shared) {
   for (const Unit *U : L->Variables) {
     if ((U->Storage->Space == SharedSpace) != Shared)
       continue;
-    if (U->Initial.empty())
+    // No hardware initializes shared memory, whatever the IR says.
+    if (Shared || U->Initial.empty())
       Garbage.fill(U->Storage->Data);
     else
       U->Storage->Data = U->Initial;
   }
 }
 
-std::optional<Failure> Machine::run(Launch &ToRun, Timing When) {
+std::optional<Failure> Machine::run(Launch &ToRun, const Schedule &How) {
   Running = this;
   L = &ToRun;
-  CopyTiming = When;
-  Garbage = Random(Opts.Seed, GarbageStream + unsigned(When));
+  Plan = &How;
+  Garbage = Random(Opts.Seed,
+                   GarbageStream + unsigned(How.When) + 2 * How.IsReversed);
   Outcome.reset();
   arrangeWaves();
   resetVariables(/*Shared=*/false);
@@ -89,7 +91,7 @@ std::optional<Failure> Machine::run(Launch &ToRun, Timing When) {
   std::vector<uint32_t> Order(volume(Opts.Grid));
   std::iota(Order.begin(), Order.end(), 0);
   Random Source(Opts.Seed, OrderStream);
-  arrange(Order, Source, When);
+  arrange(Order, Source, How);
   for (uint32_t Index : Order) {
     runWorkgroup(Index);
     if (Outcome)

@@ -2,8 +2,8 @@
 //
 // Workgroups run one after another. Each thread is a fiber that runs until it
 // must wait, and each wave runs as far ahead of the others as it can. So what a
-// kernel does not order happens in one order in the first run, and in the
-// opposite order in the second.
+// kernel does not order happens in one order in one run, and in the opposite
+// order in another.
 //
 // A fault drops the fibers without unwinding them: code that runs on a fiber
 // must not own heap memory in a local variable.
@@ -17,8 +17,15 @@
 
 namespace gpufix::sim {
 
-/// When asynchronous copies land. The two also run threads in opposite orders.
+/// When asynchronous copies land.
 enum class Timing : uint8_t { Late, Early };
+
+struct Schedule {
+  Timing When;
+  /// Workgroups, waves and lanes go in the opposite of their seeded order.
+  bool IsReversed;
+  llvm::StringLiteral Name;
+};
 
 /// Copies that have been issued and have not landed, oldest first.
 struct CopyQueue {
@@ -176,14 +183,14 @@ public:
   explicit Machine(const Options &Opts);
 
   /// Runs the whole grid on fresh memory.
-  std::optional<Failure> run(Launch &ToRun, Timing When);
+  std::optional<Failure> run(Launch &ToRun, const Schedule &How);
 
   static Machine &running() { return *Running; }
   Thread &current() const { return *Current; }
   const Launch &launch() const { return *L; }
   const Program &program() const { return L->Code; }
   const Chip &chip() const { return L->Hardware; }
-  Timing timing() const { return CopyTiming; }
+  Timing timing() const { return Plan->When; }
   llvm::MutableArrayRef<Thread> threads() { return Threads; }
 
   // The rest is called on a fiber.
@@ -210,7 +217,7 @@ public:
 
   const Options &Opts;
   Workgroup Group;
-  /// The source of every undefined byte. It differs between the two timings.
+  /// The source of every undefined byte. It differs between schedules.
   Random Garbage{0, 0};
 
 private:
@@ -225,7 +232,7 @@ private:
 
   static inline Machine *Running = nullptr;
   Launch *L = nullptr;
-  Timing CopyTiming = Timing::Late;
+  const Schedule *Plan = nullptr;
   std::vector<Thread> Threads;
   std::vector<Wave> Waves;
   Thread *Current = nullptr;

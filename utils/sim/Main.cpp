@@ -9,6 +9,7 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TargetSelect.h"
+#include <map>
 
 using namespace llvm;
 using namespace gpufix::sim;
@@ -17,9 +18,20 @@ namespace {
 /// The exit status. Of several kernels' the greatest counts.
 enum Verdict : uint8_t { Agreed, Failed, Refused };
 
-/// The contents of each argument that is a buffer.
-using Snapshot = std::vector<Bytes>;
+struct Snapshot {
+  /// The contents of each argument that is a buffer.
+  std::vector<Bytes> Buffers;
+  /// The variables that the host can read and the kernel has changed.
+  std::map<StringRef, Bytes> Variables;
+};
 } // namespace
+
+/// A race with a copy shows only with the right timing and the right order.
+static constexpr Schedule Schedules[] = {
+    {Timing::Late, false, "in the late run"},
+    {Timing::Early, true, "in the early run"},
+    {Timing::Late, true, "in the late run with the other order"},
+    {Timing::Early, false, "in the early run with the other order"}};
 
 static Verdict report(Verdict Result, const Twine &Message) {
   outs().flush();
@@ -27,18 +39,31 @@ static Verdict report(Verdict Result, const Twine &Message) {
   return Result;
 }
 
-static Snapshot takeSnapshot(const Launch &L) {
-  Snapshot Buffers;
-  for (auto [Parameter, Given] : zip(L.Parameters, L.Opts.Arguments))
-    Buffers.push_back(Given.Kind == KernelArgument::Buffer
-                          ? Parameter.Storage->Data
-                          : Bytes());
-  return Buffers;
+/// Two modules need not give an object the same address.
+static bool holdsPointer(const Type *T) {
+  return T->isPointerTy() || any_of(T->subtypes(), holdsPointer);
 }
 
-static void print(StringRef Kernel, const Snapshot &Buffers,
+static Snapshot takeSnapshot(const Launch &L) {
+  Snapshot Result;
+  for (auto [Parameter, Given] : zip(L.Parameters, L.Opts.Arguments))
+    Result.Buffers.push_back(Given.Kind == KernelArgument::Buffer
+                                 ? Parameter.Storage->Data
+                                 : Bytes());
+  for (const GlobalVariable &G : L.Code.Source->globals()) {
+    auto Found = L.Code.Units.find(&G);
+    const Unit *U = Found == L.Code.Units.end() ? nullptr : Found->second.get();
+    if (is_contained(L.Variables, U) && !G.hasLocalLinkage() &&
+        G.getAddressSpace() != SharedSpace && !holdsPointer(G.getValueType()) &&
+        !U->Initial.empty() && U->Storage->Data != U->Initial)
+      Result.Variables[G.getName()] = U->Storage->Data;
+  }
+  return Result;
+}
+
+static void print(StringRef Kernel, const Snapshot &Result,
                   const Options &Opts) {
-  for (auto [Index, Data, Given] : enumerate(Buffers, Opts.Arguments)) {
+  for (auto [Index, Data, Given] : enumerate(Result.Buffers, Opts.Arguments)) {
     if (Given.Kind != KernelArgument::Buffer)
       continue;
     outs() << Kernel << ": argument " << Index << ':';
@@ -52,7 +77,8 @@ static void print(StringRef Kernel, const Snapshot &Buffers,
 static std::optional<std::string>
 findDifference(const Snapshot &A, StringRef InA, const Snapshot &B,
                StringRef InB, const Options &Opts) {
-  for (auto [Index, X, Y, Given] : enumerate(A, B, Opts.Arguments)) {
+  for (auto [Index, X, Y, Given] :
+       enumerate(A.Buffers, B.Buffers, Opts.Arguments)) {
     if (X == Y)
       continue;
     const ElementType &Element = *Given.Element;
@@ -62,6 +88,10 @@ findDifference(const Snapshot &A, StringRef InA, const Snapshot &B,
                        At / Element.Size, Element.format(&X[At]), InA,
                        Element.format(&Y[At]), InB);
   }
+  for (auto [One, Other] : {std::pair(&A, &B), std::pair(&B, &A)})
+    for (const auto &Variable : One->Variables)
+      if (!is_contained(Other->Variables, Variable))
+        return ("the variable '" + Variable.first + "'").str();
   return std::nullopt;
 }
 
@@ -84,22 +114,22 @@ static Verdict checkKernel(StringRef Name,
 
   SmallVector<Snapshot, 2> Results;
   for (auto [File, L] : zip(Opts.Files, Launches)) {
-    for (Timing When : {Timing::Late, Timing::Early}) {
-      if (std::optional<Failure> F = M.run(L, When))
+    for (const Schedule &How : Schedules) {
+      if (std::optional<Failure> F = M.run(L, How))
         return Report(F->IsUnsupported ? Refused : Failed, File, F->Message);
-      if (When == Timing::Late) {
+      if (&How == Schedules) {
         Results.push_back(takeSnapshot(L));
         if (Opts.Print && Results.size() == 1)
           print(Name, Results.back(), Opts);
+      } else if (auto Difference =
+                     findDifference(Results.back(), Schedules[0].Name,
+                                    takeSnapshot(L), How.Name, Opts)) {
+        return Report(Failed, File,
+                      "the runs differ at " + *Difference +
+                          "\n  a wait or barrier is missing, or an undefined "
+                          "value is used");
       }
     }
-    if (auto Difference =
-            findDifference(Results.back(), "in the late run", takeSnapshot(L),
-                           "in the early run", Opts))
-      return Report(Failed, File,
-                    "the runs differ at " + *Difference +
-                        "\n  a wait or barrier is missing, or an undefined "
-                        "value is used");
   }
   if (auto Difference = findDifference(
           Results.front(), ("in " + Opts.Files.front()).str(), Results.back(),

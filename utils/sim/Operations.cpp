@@ -22,6 +22,9 @@ const Operation *gpufix::sim::findOperation(StringRef Name) {
   return Table.lookup(Name);
 }
 
+/// How long a thread may poll before the others get to run.
+static constexpr uint32_t TripsPerTurn = 256;
+
 void gpufix::sim::runOperation(const Site *S, uint64_t *Words) {
   Machine &M = Machine::running();
   Thread &T = M.current();
@@ -40,7 +43,8 @@ void gpufix::sim::runLoopHeader(const Site *S) {
   T.Path.resize(Level);
   Progress &Loop = T.Path.back();
   Loop = {S->Order, Again ? Loop.Trip + 1 : 0};
-  if (std::exchange(T.Polled, false) && Again)
+  // Yielding on every trip would keep threads in step, and hide a lost barrier.
+  if (std::exchange(T.Polled, false) && Again && Loop.Trip % TripsPerTurn == 0)
     M.block(T, Thread::Yielded);
 }
 

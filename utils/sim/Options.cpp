@@ -29,6 +29,7 @@ Runs GPU kernels on the CPU with seeded data, and compares their buffers.
   --arg TYPE=NUMBER        a scalar; TYPE is i8, i16, i32, i64, f32 or f64
   --arg buffer=TYPE:COUNT  a pointer to seeded global memory
   --arg value=TYPE:COUNT   seeded bytes, passed by value
+                           add :LIMIT to either for integers from 0 to LIMIT-1
   --shared BYTES           dynamic shared memory (0)
   --seed N                 the seed for data and thread order (1)
   --wave 32|64             the wave size, for IR that states none
@@ -62,6 +63,12 @@ static Error parseArgument(StringRef Text, Options &Opts) {
     Arg.Kind =
         Type == "buffer" ? KernelArgument::Buffer : KernelArgument::Aggregate;
     std::tie(Type, Number) = Number.split(':');
+    if (auto [Count, Limit] = Number.split(':'); Count != Number) {
+      if (!Type.starts_with("i") || Limit.getAsInteger(10, Arg.Limit) ||
+          !Arg.Limit)
+        return Bad("a LIMIT is a positive number, and only for integers");
+      Number = Count;
+    }
   }
   Arg.Element = ElementType::find(Type);
   if (!Arg.Element)
@@ -146,6 +153,7 @@ Expected<Options> gpufix::sim::parseOptions(ArrayRef<const char *> Words) {
 
   for (auto [Index, Arg] : enumerate(Opts.Arguments))
     if (Arg.Kind != KernelArgument::Scalar)
-      Arg.Data = Arg.Element->generate(Arg.Count, Random(Opts.Seed, Index));
+      Arg.Data =
+          Arg.Element->generate(Arg.Count, Arg.Limit, Random(Opts.Seed, Index));
   return Opts;
 }

@@ -22,6 +22,8 @@ struct KernelArgument {
   Form Kind = Scalar;
   const ElementType *Element = nullptr;
   uint64_t Count = 1;
+  /// Seeded integers stay below this, unless it is 0.
+  uint64_t Limit = 0;
   llvm::StringRef Spelling;
   /// What every run starts from.
   Bytes Data;

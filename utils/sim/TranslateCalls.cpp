@@ -95,7 +95,9 @@ static const Function *calleeOf(const CallInst &Call) {
 
 Value *Translator::translateCall(const CallInst &Call) {
   if (auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
-    if (Assembly->getAsmString().empty() &&
+    StringRef Text = Assembly->getAsmString();
+    bool IsComment = Text.starts_with(";") && !Text.contains('\n');
+    if ((Text.empty() || IsComment) &&
         Assembly->getConstraintString() == "=v,0" &&
         Call.getType() == Call.getArgOperand(0)->getType())
       return mapValue(Call.getArgOperand(0));
@@ -108,6 +110,12 @@ Value *Translator::translateCall(const CallInst &Call) {
     return translateDeviceCall(Call);
 
   StringRef Name = Callee->getName();
+  Vendor Maker = vendorOf(*P.Source);
+  if ((Maker == Vendor::NVIDIA && Name.starts_with("llvm.amdgcn.")) ||
+      (Maker == Vendor::AMD && Name.starts_with("llvm.nvvm."))) {
+    unsupported("the other vendor's intrinsic '" + Name + "'");
+    return nullptr;
+  }
   if (Intrinsic::ID ID = Callee->getIntrinsicID();
       ID && isa<IntrinsicInst>(Call)) {
     if (const Operation *Op = findOperation(Intrinsic::getBaseName(ID)))
