@@ -85,7 +85,9 @@ public:
 
 private:
   void measureCallee(const PointerAccess &Access, const Extent &Passed,
-                     ValueRanges &Ranges, bool OnlyEvidence, unsigned Depth);
+                     ValueRanges &Ranges,
+                     ValueRanges::Assumptions::TripTy OuterTrip,
+                     unsigned Depth);
   void add(const Extent &Run) {
     // An empty range means that the instruction cannot run.
     if (!Run.Offsets.isEmptySet() && !Run.Sizes.isEmptySet())
@@ -131,21 +133,22 @@ void Measurer::measure(Value &Root, const ConstantRange &Shift,
     else if (Run.I->getParent()->isEntryBlock())
       Run.Cause = Cause;
     if (Access.Kind == PointerAccess::Passed)
-      measureCallee(Access, Run, Ranges, Assumed.OnlyEvidence, Depth);
+      measureCallee(Access, Run, Ranges, Assumed.OuterTrip, Depth);
     else
       add(Run);
   }
 }
 
 void Measurer::measureCallee(const PointerAccess &Access, const Extent &Passed,
-                             ValueRanges &Ranges, bool OnlyEvidence,
+                             ValueRanges &Ranges,
+                             ValueRanges::Assumptions::TripTy OuterTrip,
                              unsigned Depth) {
   auto &Call = cast<CallBase>(Access.instruction());
   Function &Callee = *Call.getCalledFunction();
   if (Depth == MaxDepth || CallsLeft == 0)
     return markIncomplete("its address passes through too many calls");
   --CallsLeft;
-  ValueRanges::Assumptions Arguments(OnlyEvidence);
+  ValueRanges::Assumptions Arguments(OuterTrip);
   for (Argument &Other : Callee.args())
     if (Other.getType()->isIntegerTy())
       Arguments.Ranges.try_emplace(

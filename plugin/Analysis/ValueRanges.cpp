@@ -12,7 +12,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -27,15 +26,6 @@ bool ValueRanges::takeStep() {
     return false;
   --StepsLeft;
   return true;
-}
-
-bool ValueRanges::restsOnHardwareLimit(const SCEV *S) const {
-  return Assumed.OnlyEvidence && SCEVExprContains(S, [](const SCEV *Part) {
-           const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
-           auto *Read =
-               Leaf ? dyn_cast<IntrinsicInst>(Leaf->getValue()) : nullptr;
-           return Read && getVendorOfIntrinsic(*Read->getCalledFunction());
-         });
 }
 
 ConstantRange ValueRanges::getRange(Value &V, Instruction &At) {
@@ -53,13 +43,11 @@ ConstantRange ValueRanges::rangeOf(Value &V, Instruction &At) {
   if (auto *Int = dyn_cast<ConstantInt>(&V))
     return Int->getValue();
   Function &F = *At.getFunction();
-  const SCEV *S = AM.get<ScalarEvolutionAnalysis>(F).getSCEV(&V);
-  if (restsOnHardwareLimit(S))
-    return rangeOf(S, At);
-  return rangeOf(S, At).intersectWith(
-      AM.get<LazyValueAnalysis>(F).getConstantRange(&V, &At,
-                                                    /*UndefAllowed=*/false),
-      ConstantRange::Signed);
+  return rangeOf(AM.get<ScalarEvolutionAnalysis>(F).getSCEV(&V), At)
+      .intersectWith(
+          AM.get<LazyValueAnalysis>(F).getConstantRange(&V, &At,
+                                                        /*UndefAllowed=*/false),
+          ConstantRange::Signed);
 }
 
 ConstantRange ValueRanges::rangeOf(const SCEV *S, Instruction &At) {
@@ -67,8 +55,7 @@ ConstantRange ValueRanges::rangeOf(const SCEV *S, Instruction &At) {
       AM.get<ScalarEvolutionAnalysis>(*At.getFunction()).getSignedRange(S);
   if (Own.isSingleElement() || !S->getType()->isIntegerTy() || !takeStep())
     return Own;
-  if (restsOnHardwareLimit(S))
-    return rangeOfParts(S, At);
+
   return Own.intersectWith(rangeOfParts(S, At), ConstantRange::Signed);
 }
 
@@ -81,8 +68,6 @@ ConstantRange ValueRanges::rangeOfLeaf(Value &V, Instruction &At) {
   if (std::optional<unsigned> Dim = getThreadIdDim(V))
     if (std::optional<WorkgroupShape> Shape = getWorkgroupShape(F))
       return Range.intersectWith({APInt(32, 0), APInt(32, Shape->Size[*Dim])});
-  if (restsOnHardwareLimit(AM.get<ScalarEvolutionAnalysis>(F).getUnknown(&V)))
-    return ConstantRange::getFull(Range.getBitWidth());
   Value &Origin = lookThrough(V, &AM.get<DominatorTreeAnalysis>(F));
   if (&Origin == &V)
     return Range;
@@ -138,6 +123,14 @@ ConstantRange ValueRanges::rangeOfParts(const SCEV *S, Instruction &At) {
   return ConstantRange::getFull(Bits);
 }
 
+static bool setsInnerLength(const Loop &Outer, ScalarEvolution &SE) {
+  return any_of(drop_begin(Outer.getLoopsInPreorder()), [&](const Loop *Inner) {
+    const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(Inner);
+    return !isa<SCEVCouldNotCompute>(Count) &&
+           !SE.isLoopInvariant(Count, &Outer);
+  });
+}
+
 /// How many steps \p Counter can have taken when \p At runs.
 ConstantRange ValueRanges::tripsOf(const SCEVAddRecExpr &Counter,
                                    Instruction &At) {
@@ -155,10 +148,7 @@ ConstantRange ValueRanges::tripsOf(const SCEVAddRecExpr &Counter,
         SE.getExitCount(L, Exit, ScalarEvolution::SymbolicMaximum);
     if (isa<SCEVCouldNotCompute>(Count))
       continue;
-    ConstantRange Counts = rangeOf(Count, At);
-    APInt Last = Assumed.OnlyEvidence && SE.containsAddRecurrence(Count)
-                     ? Counts.getUnsignedMin()
-                     : Counts.getUnsignedMax();
+    APInt Last = rangeOf(Count, At).getUnsignedMax();
     if (Last.getActiveBits() >= Bits)
       continue;
     // The trip that leaves through Exit does not get to what Exit guards.
@@ -168,7 +158,11 @@ ConstantRange ValueRanges::tripsOf(const SCEVAddRecExpr &Counter,
     Trips = Trips.intersectWith(ConstantRange(APInt::getZero(Bits), End),
                                 ConstantRange::Unsigned);
   }
-  return Trips;
+  if (Assumed.OuterTrip == Assumptions::AnyTrip || Trips.isEmptySet() ||
+      Trips.isFullSet() || !setsInnerLength(*L, SE))
+    return Trips;
+  return Assumed.OuterTrip == Assumptions::FirstTrip ? Trips.getUnsignedMin()
+                                                     : Trips.getUnsignedMax();
 }
 
 ConstantRange ValueRanges::offsetsOf(Value &Pointer, Value &Root,

@@ -25,13 +25,12 @@ public:
   struct Assumptions {
     /// Ranges to assume, such as those of the arguments at one call.
     llvm::SmallDenseMap<llvm::Value *, llvm::ConstantRange> Ranges;
-    /// Look for values that the code shows it reaches, instead of for a proof:
-    /// the hardware's limit on an id says nothing, and an inner loop whose
-    /// length varies counts at its shortest.
-    bool OnlyEvidence;
+    /// Where an inner loop's length depends on an outer counter, intervals give
+    /// values that never occur. To see only real ones, hold the outer loop at
+    /// one trip. The result is then no proof.
+    enum TripTy : std::uint8_t { AnyTrip, FirstTrip, LastTrip } OuterTrip;
 
-    explicit Assumptions(bool OnlyEvidence = false)
-        : OnlyEvidence(OnlyEvidence) {}
+    explicit Assumptions(TripTy OuterTrip = AnyTrip) : OuterTrip(OuterTrip) {}
   };
 
   explicit ValueRanges(Analyses &AM, Assumptions Assumed = Assumptions())
@@ -54,7 +53,7 @@ private:
   llvm::ConstantRange rangeOfLeaf(llvm::Value &V, llvm::Instruction &At);
   llvm::ConstantRange tripsOf(const llvm::SCEVAddRecExpr &Counter,
                               llvm::Instruction &At);
-  bool restsOnHardwareLimit(const llvm::SCEV *S) const;
+
   bool takeStep();
 
   Analyses &AM;

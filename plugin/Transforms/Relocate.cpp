@@ -79,6 +79,15 @@ static void redeclare(MemIntrinsic &Mem) {
       Mem.getModule(), Mem.getIntrinsicID(), Types));
 }
 
+/// Spells out the truncation that a narrow address space implies.
+static void truncateIndices(GetElementPtrInst &GEP) {
+  Type *IndexTy = GEP.getDataLayout().getIndexType(GEP.getType());
+  for (Use &Index : GEP.indices())
+    if (!GEP.isInBounds() &&
+        Index->getType()->getIntegerBitWidth() > IndexTy->getIntegerBitWidth())
+      Index.set(IRBuilder<>(&GEP).CreateTrunc(Index, IndexTy));
+}
+
 namespace {
 /// Changes the types of the pointers derived from one object.
 class Retyper {
@@ -107,6 +116,8 @@ void Retyper::mend(Instruction &I, Type *Ty,
 
   if (isa<GetElementPtrInst, PHINode, SelectInst>(I)) {
     if (I.getType() != Ty) {
+      if (auto *GEP = dyn_cast<GetElementPtrInst>(&I))
+        truncateIndices(*GEP);
       I.mutateType(Ty);
       Worklist.push_back(&I);
     }
@@ -171,7 +182,14 @@ void gpufix::relocate(Value &Old, Value &New, BasicBlock::iterator Before,
 }
 
 static bool widenMerge(Instruction &Merge, HelperClones &Clones) {
-  if (whyNotRelocatable(PointerUses(Merge), GenericSpace))
+  // A private address outside its object has no generic form.
+  auto IsInBounds = [&](Value *Operand) {
+    return Operand->getType() != Merge.getType() ||
+           isa<AllocaInst, Argument, PHINode, SelectInst>(
+               Operand->stripInBoundsOffsets());
+  };
+  if (!all_of(Merge.operands(), IsInBounds) ||
+      whyNotRelocatable(PointerUses(Merge), GenericSpace))
     return false;
   auto *Generic = PointerType::getUnqual(Merge.getContext());
   Instruction *Wide = Merge.clone();

@@ -11,12 +11,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Footprint.h"
+#include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
 #include "Passes/Alloca/Alloca.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -54,7 +56,7 @@ static Value *getIntendedCount(AllocaInst &Slot) {
 
 static ValueRanges::Assumptions sampleUnknowns(Value &Count, AllocaInst &Slot,
                                                Analyses &AM) {
-  ValueRanges::Assumptions Samples(/*OnlyEvidence=*/true);
+  ValueRanges::Assumptions Samples;
   if (isa<ConstantInt>(Count))
     return Samples;
   auto &SE = AM.get<ScalarEvolutionAnalysis>(*Slot.getFunction());
@@ -76,19 +78,25 @@ static Refusal whyUsedPastEnd(AllocaInst &Slot, uint64_t ElementBytes,
                               Analyses &AM) {
   Value &Count = *getIntendedCount(Slot);
   ValueRanges::Assumptions Samples = sampleUnknowns(Count, Slot, AM);
-  ValueRanges Ranges(AM, Samples);
   APInt Repaired =
-      toBytes(Ranges.getRange(Count, Slot).getUnsignedMax(), ElementBytes);
+      toBytes(ValueRanges(AM, Samples).getRange(Count, Slot).getUnsignedMax(),
+              ElementBytes);
   APInt Original = Repaired * ElementBytes;
 
-  auto Runs =
-      Footprint::measure(Slot, AM, Footprint::MaxCallDepth, Samples).Extents;
-  // Where the way from the slot to a base is unclear, the offset from that base
-  // may be too much by itself.
+  SmallVector<Extent, 16> Runs;
   PointerUses Uses(Slot);
-  for (const PointerAccess &Access : Uses.accesses())
-    Runs.push_back(
-        Extent::of(Access, getObject(*Access.Operand->get()), Ranges));
+  for (auto Trip : {ValueRanges::Assumptions::FirstTrip,
+                    ValueRanges::Assumptions::LastTrip}) {
+    Samples.OuterTrip = Trip;
+    Runs.append(
+        Footprint::measure(Slot, AM, Footprint::MaxCallDepth, Samples).Extents);
+    // Where the way from the slot to a base is unclear, the offset from that
+    // base may be too much by itself.
+    ValueRanges Ranges(AM, Samples);
+    for (const PointerAccess &Access : Uses.accesses())
+      Runs.push_back(
+          Extent::of(Access, getObject(*Access.Operand->get()), Ranges));
+  }
 
   for (const Extent &Run : Runs) {
     if (Run.Offsets.isEmptySet() || Run.Offsets.isAllNegative())
@@ -99,6 +107,24 @@ static Refusal whyUsedPastEnd(AllocaInst &Slot, uint64_t ElementBytes,
       return describe(*Run.I) + " reaches past that size";
   }
   return std::nullopt;
+}
+
+/// That the hardware allows 1024 threads does not show that a kernel has them.
+static void forgetIdLimits(Function &F, std::optional<WorkgroupShape> Shape) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    std::optional<unsigned> Dim = getThreadIdDim(I);
+    if (!Dim)
+      continue;
+    auto *Unknown = new LoadInst(
+        I.getType(), PoisonValue::get(PointerType::getUnqual(F.getContext())),
+        "", I.getIterator());
+    unsigned End = Shape ? Shape->Size[*Dim] : INT32_MAX;
+    Unknown->setMetadata(
+        LLVMContext::MD_range,
+        MDBuilder(F.getContext()).createRange(APInt(32, 0), APInt(32, End)));
+    I.replaceAllUsesWith(Unknown);
+    I.eraseFromParent();
+  }
 }
 
 bool gpufix::repairCounts(Function &F, Analyses &AM) {
@@ -115,6 +141,7 @@ bool gpufix::repairCounts(Function &F, Analyses &AM) {
   ValueToValueMapTy Map;
   Function &Tidy = *CloneFunction(&F, Map);
   promoteSlots(Tidy);
+  forgetIdLimits(Tidy, getWorkgroupShape(F));
   SmallVector<std::pair<AllocaInst *, Value *>, 4> Repairs;
   for (AllocaInst *Slot : Suspects) {
     uint64_t ElementBytes =

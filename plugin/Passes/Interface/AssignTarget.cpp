@@ -79,13 +79,21 @@ static bool nameChip(Module &M, const ArchOption &Arch) {
   return Changed;
 }
 
+/// Whether \p C ends up in an instruction, or in a variable of the program's.
+static bool isAddressKept(const Constant &C) {
+  return any_of(C.users(), [](const User *U) {
+    if (isa<GlobalVariable>(U))
+      return !U->getName().starts_with("llvm.");
+    return isa<Instruction>(U) ||
+           (!isa<Function>(U) && isAddressKept(*cast<Constant>(U)));
+  });
+}
+
 /// Device code cannot call a kernel, so the callers get an ordinary function.
 static bool separateCallers(Function &Kernel) {
-  SmallVector<CallBase *, 4> Calls;
-  bool IsTaken =
-      Kernel.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true);
-  if (!IsTaken && getCallsTo(Kernel).empty())
+  if (!isAddressKept(Kernel))
     return false;
+  SmallVector<CallBase *, 4> Calls;
   for (Function &F : *Kernel.getParent())
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I))
@@ -118,16 +126,9 @@ static bool separateCallers(Function &Kernel) {
   return true;
 }
 
-/// Whether \p Kernel's address is in memory or in a register, and some call
-/// through a pointer has its type.
+/// Whether some call through a pointer has \p Kernel's type, and could get it.
 static bool mayBeCalledIndirectly(Function &Kernel) {
-  if (none_of(Kernel.users(), [](User *U) { return isa<Instruction>(U); }) &&
-      none_of(Kernel.getParent()->globals(), [&](GlobalVariable &Table) {
-        return !Table.getName().starts_with("llvm.") &&
-               Table.hasInitializer() &&
-               (Table.getInitializer() == &Kernel ||
-                is_contained(Table.getInitializer()->operands(), &Kernel));
-      }))
+  if (!isAddressKept(Kernel))
     return false;
   return any_of(*Kernel.getParent(), [&](Function &F) {
     return any_of(instructions(F), [&](Instruction &I) {

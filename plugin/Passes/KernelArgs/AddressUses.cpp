@@ -13,6 +13,7 @@
 
 #include "Analysis/Kernels.h"
 #include "Passes/Passes.h"
+#include "Target/NVPTX.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -23,9 +24,10 @@ static bool hasOverlookedUse(Argument &Arg) {
   bool Found = false;
   for (size_t Next = 0; Next != Addresses.size(); ++Next) {
     for (User *U : Addresses[Next]->users()) {
-      if (isa<AddrSpaceCastInst>(U))
+      if (isa<AddrSpaceCastInst>(U) &&
+          U->getType()->getPointerAddressSpace() != nvptx::ParameterSpace)
         return false;
-      if (isa<GetElementPtrInst, PHINode, SelectInst>(U) &&
+      if (isa<AddrSpaceCastInst, GetElementPtrInst, PHINode, SelectInst>(U) &&
           U->getType()->isPointerTy())
         Addresses.insert(U);
       else

@@ -196,7 +196,8 @@ void Forwarder::weakenPromises() {
       MaybeAlign Stated = Call->getParamAlign(U.getOperandNo());
       Call->removeParamAttrs(U.getOperandNo(), Untrue);
       // Nothing overlaps constant memory, and NVPTX has no memmove from it.
-      if (isa<MemMoveInst>(Call))
+      if (isa<MemMoveInst>(Call) && Call->getFunction() == Slot.getFunction() &&
+          Uses.isOnlyRoot(*U))
         Call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
             Call->getModule(), Intrinsic::memcpy,
             {Call->getArgOperand(0)->getType(),

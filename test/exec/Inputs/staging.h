@@ -34,6 +34,7 @@ template <typename Stage> DEVICE void stageAndDump(int *out, Stage stage) {
 
 // `one` is 1, but only at run time.
 #define STAGING(name, ...)                                                     \
-  GLOBAL LAUNCHED void name(const char *in, int *out, int one) {               \
+  GLOBAL LAUNCHED void name(const char *in, int *out,                          \
+                            [[maybe_unused]] int one) {                        \
     stageAndDump(out, [=](char *tile) { __VA_ARGS__; });                       \
   }

@@ -108,3 +108,40 @@ done:
   call void (...) @use(ptr %slot)
   ret void
 }
+
+; CHECK: in 'guarded_thread_id': the count of
+define void @guarded_thread_id() {
+entry:
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %fits = icmp ult i32 %t, 32
+  br i1 %fits, label %write, label %done
+write:
+  %p = getelementptr i32, ptr %slot, i32 %t
+  store i32 1, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+; CHECK: in 'triangle': the count of
+define void @triangle() {
+entry:
+  %slot = alloca i32, i64 ptrtoint (ptr getelementptr (i32, ptr null, i32 8) to i64)
+  br label %outer
+outer:
+  %i = phi i64 [ 1, %entry ], [ %i.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %j.next, %inner ]
+  call void @set(ptr %slot, i64 %j)
+  %j.next = add nuw i64 %j, 1
+  %more = icmp ult i64 %j.next, %i
+  br i1 %more, label %inner, label %latch
+latch:
+  %i.next = add nuw i64 %i, 1
+  %again = icmp ule i64 %i.next, 32
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}

@@ -9,7 +9,7 @@ define void @calls(ptr %f) {
 }
 
 ; CHECK: error: gpufix: in 'in_table': this kernel may be called through a pointer
-@table = global [1 x ptr] [ptr @in_table]
+@table = global [1 x { i32, ptr }] [{ i32, ptr } { i32 0, ptr @in_table }]
 define void @in_table(i8 %x) "gpufix.kernel" { ret void }
 
 ; CHECK: error: gpufix: in 'returns': a kernel must return void

@@ -66,11 +66,27 @@ define internal i32 @snapshot(ptr %t, ptr %out) {
 ; CHECK-LABEL: @helpers(
 ; CHECK: call i32 @snapshot_in_place(ptr %t, ptr %out)
 ; CHECK: call i32 @snapshot(ptr %out, ptr %out)
-; CHECK: define internal i32 @snapshot_in_place(
-; CHECK-NOT: alloca
 define ptx_kernel void @helpers(ptr byval(%T) %t, ptr %out) {
   call void @scribbles(ptr byval(%T) %t)
   call i32 @snapshot(ptr %t, ptr %out)
   call i32 @snapshot(ptr %out, ptr %out)
   ret void
 }
+
+; Its other callers may pass ranges that overlap.
+; CHECK-LABEL: define void @moves(
+; CHECK-NEXT: @llvm.memmove
+define void @moves(ptr %to, ptr %from) {
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 256, i1 false)
+  ret void
+}
+
+define ptx_kernel void @copy_is_moved(ptr byval(%T) %t, ptr %out) {
+  %copy = alloca %T
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %t, i64 256, i1 false)
+  call void @moves(ptr %out, ptr %copy)
+  ret void
+}
+
+; CHECK: define internal i32 @snapshot_in_place(
+; CHECK-NOT: alloca

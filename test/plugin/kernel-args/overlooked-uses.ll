@@ -18,6 +18,8 @@ define ptx_kernel void @through_freeze(ptr byval([64 x i32]) %t, i32 %i, ptr %ou
 ; CHECK-NOT: local
 ; CHECK: cvta.param
 define ptx_kernel void @compared(ptr byval([64 x i32]) %t, ptr %out) {
+  %field = addrspacecast ptr %t to ptr addrspace(101)
+  load i32, ptr addrspace(101) %field
   %same = icmp eq ptr %t, %out
   store i1 %same, ptr %out
   ret void

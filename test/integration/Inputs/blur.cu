@@ -1,6 +1,6 @@
 // A kernel with a parameter struct, a helper and a staged tile, for CUDA and HIP.
 
-#include "../../Inputs/device.h"
+#include "device.h"
 
 struct Filter {
   float taps[33];
