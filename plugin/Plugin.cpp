@@ -30,8 +30,7 @@ static constexpr Step Steps[] = {
     // Everything else asks what the target is.
     {PassID::Interface, Phase::Early, assignTarget},
     {PassID::Interface, Phase::Early, lowerInterface},
-    // A registration takes its slot's repaired count, before that is rounded
-    // up.
+    // A registration needs its slot's count repaired, but not yet rounded up.
     {PassID::Alloca, Phase::Early, repairSlotCounts},
     {PassID::DescriptorSize, Phase::Early, sizeRegistrations},
     {PassID::Alloca, Phase::Early, placeSlots},

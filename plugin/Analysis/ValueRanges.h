@@ -24,7 +24,7 @@ class ValueRanges {
 public:
   struct Assumptions {
     /// Ranges to assume, such as those of the arguments at one call.
-    llvm::SmallDenseMap<llvm::Value *, llvm::ConstantRange> Ranges;
+    llvm::DenseMap<llvm::Value *, llvm::ConstantRange> Ranges;
     /// Where an inner loop's length depends on an outer counter, intervals give
     /// values that never occur. To see only real ones, hold the outer loop at
     /// one trip. The result is then no proof.

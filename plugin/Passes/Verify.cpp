@@ -55,8 +55,13 @@ static void checkNotWritten(Argument &Arg, bool IsFinal) {
   const PointerAccess *Possible = IsFinal ? Uses.findWrite() : nullptr;
   if (!Sure && Possible && Possible->IsDirect)
     Sure = &Possible->instruction();
-  if (Sure)
-    reportError(*Sure, describe(*Sure) + " writes to " + Subject);
+  if (!Sure)
+    return;
+  reportError(*Sure, describe(*Sure) + " writes to " + Subject);
+  // Inlining would have the same write reported again, in another function.
+  removeGridConstant(Arg);
+  if (IsShared)
+    Arg.removeAttr(Attribute::ByRef);
 }
 
 static void checkParameters(Function &Kernel) {
@@ -143,7 +148,7 @@ bool gpufix::verifyInput(Module &M, const PassContext &) {
     for (Instruction &I : instructions(F))
       checkInstruction(I);
   }
-  return false;
+  return hasErrors(M);
 }
 
 static void checkTensorMap(Argument &Arg, const PointerUses &Uses,
@@ -206,20 +211,28 @@ static void checkCopies(Function &Kernel) {
   }
 }
 
+/// Whether nothing earlier has had a reason to report \p Call.
+static bool isUsable(const MarkerInfo &Info, CallBase &Call) {
+  return Info.accepts(Call) &&
+         Info.OnDevice == getVendor(*Call.getModule()).has_value();
+}
+
 bool gpufix::verifyOutput(Module &M, const PassContext &) {
-  // The passes leave what they refuse, and that has been reported.
-  if (hasErrors(M))
-    return false;
+  bool HadErrors = hasErrors(M);
   for (Function &F : M) {
     if (const MarkerInfo *Info = getMarkerInfo(F))
       for (CallBase *Call : getCallsTo(F))
-        reportError(*Call, describe(*Call) + " is left over; run " +
-                               getPassName(Info->LoweredBy) +
-                               ", and do not disable it");
+        if (!HadErrors || isUsable(*Info, *Call))
+          reportError(*Call, describe(*Call) + " is left over; run " +
+                                 getPassName(Info->LoweredBy) +
+                                 ", and do not disable it");
     if (!getVendor(M) || F.isDeclaration())
       continue;
     for (Argument &Arg : F.args())
       checkNotWritten(Arg, /*IsFinal=*/true);
+    // After an error, copies are not removed, so they are nothing to warn of.
+    if (HadErrors)
+      continue;
     if (isKernel(F))
       checkCopies(F);
     checkSlots(F);

@@ -139,7 +139,10 @@ void Machine::runWorkgroup(uint64_t Index) {
 }
 
 // Compiled kernels lack the signature that -fsanitize=function looks for.
-__attribute__((no_sanitize("function"))) void Machine::runThread() {
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+void Machine::runThread() {
   Machine &M = running();
   Thread &T = M.current();
   T.Arguments.clear();

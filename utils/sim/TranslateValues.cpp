@@ -222,8 +222,9 @@ void Translator::placeVariable(const GlobalVariable &G, Unit &U) {
   } else if (uint64_t Size = Layout.getTypeAllocSize(G.getValueType());
              Size <= MaxObjectBytes) {
     Segment &Home = Space == SharedSpace ? P.Shared : P.Globals;
-    U.Storage = Home.add(U.Name, Space == GenericSpace ? GlobalSpace : Space,
-                         Size, G.getPointerAlignment(Layout));
+    U.Storage =
+        Home.add(U.Name, Space == GenericSpace ? unsigned(GlobalSpace) : Space,
+                 Size, G.getPointerAlignment(Layout));
   }
   if (U.Storage)
     U.Storage->ReadOnly = G.isConstant() || Space == ConstantSpace;

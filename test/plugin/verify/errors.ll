@@ -3,7 +3,7 @@
 ; RUN: not %opt -passes=gpufix-verify -disable-output %t/nvptx.ll 2>&1 | FileCheck %s --check-prefix=NV --implicit-check-not=error:
 ; RUN: not %opt -passes='default<O3>' -disable-output %t/nvptx.ll 2>&1 | FileCheck %s --check-prefix=NV --implicit-check-not=error:
 ; RUN: not %opt -passes='default<O0>' -disable-output %t/amdgpu.ll 2>&1 | FileCheck %s --check-prefix=AMD --implicit-check-not=error:
-; RUN: not %opt -passes=gpufix-verify -disable-output %t/markers.ll 2>&1 | FileCheck %s --check-prefix=MARKER
+; RUN: not %opt -passes=gpufix-verify -disable-output %t/markers.ll 2>&1 | FileCheck %s --check-prefix=MARKER --implicit-check-not=error:
 
 ;--- nvptx.ll
 target triple = "nvptx64-nvidia-cuda"
@@ -61,11 +61,14 @@ declare void @__gpufix_barrier()
 declare void @__gpufix_barier()
 ; MARKER: error: gpufix: in 'k': '__gpufix_register' is for host code
 declare i32 @__gpufix_register(ptr)
+; MARKER: error: gpufix: in 'k': a call to '__gpufix_copy_commit' is left over; run gpufix-global-to-lds
+declare void @__gpufix_copy_commit()
 
 define ptx_kernel void @k(ptr %p) {
   call i64 @__gpufix_thread_id(i32 0)
   store ptr @__gpufix_barrier, ptr %p
   call void @__gpufix_barier()
+  call void @__gpufix_copy_commit()
   call i32 @__gpufix_register(ptr %p)
   ret void
 }
