@@ -94,9 +94,9 @@ def compile_ir(source: Path, arch: str, level: int = 3, link: bool = True) -> Co
             frame = largest(r"(\d+) bytes (?:stack frame|cumulative stack)", usage)
             shared = largest(r"(\d+) bytes smem", usage)
         else:
-            # ptxas passes a call's aggregate arguments on the stack too.
+            # ptxas passes a helper's aggregate parameters on the stack too.
             frame = largest(r"__local_depot\d+\[(\d+)\]", assembly)
-            frame += largest(r"\.b8 param\d+\[(\d+)\]", assembly)
+            frame += largest(r"\.func[^{;]*_param_\d+\[(\d+)\]", assembly)
             shared = largest(r"\.shared .*\[(\d+)\]", assembly)
         return Compiled(assembly, frame, shared, ptx_parameters(assembly))
 
