@@ -25,7 +25,6 @@ static constexpr unsigned AddressBits = 32;
 
 namespace {
 /// A value, as PerThread[thread] plus a rest that is the same across a wave.
-
 struct LaneValue {
   enum RestTy : uint8_t { NoRest, NonNegativeRest, AnyRest };
 

@@ -18,6 +18,12 @@ class DominatorTree;
 
 namespace gpufix {
 
+/// Whether \p V is an alloca that takes its stack when it runs.
+inline bool isDynamicSlot(const llvm::Value &V) {
+  const auto *Slot = llvm::dyn_cast<llvm::AllocaInst>(&V);
+  return Slot && !Slot->isStaticAlloca();
+}
+
 /// A stack slot with one store, whose address goes nowhere but to that store
 /// and to loads of the same type. Each load gives the stored value, or undef.
 struct StoredOnce {

@@ -55,7 +55,6 @@ ConstantRange ValueRanges::rangeOf(const SCEV *S, Instruction &At) {
       AM.get<ScalarEvolutionAnalysis>(*At.getFunction()).getSignedRange(S);
   if (Own.isSingleElement() || !S->getType()->isIntegerTy() || !takeStep())
     return Own;
-
   return Own.intersectWith(rangeOfParts(S, At), ConstantRange::Signed);
 }
 

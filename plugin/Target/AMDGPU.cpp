@@ -206,7 +206,6 @@ Value *amdgpu::emitLaneId(IRBuilderBase &B) {
   Value *AllLanes = B.getInt32(~0U);
   Value *Low =
       B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_lo, {AllLanes, B.getInt32(0)});
-
   return B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {AllLanes, Low});
 }
 

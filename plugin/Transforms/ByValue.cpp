@@ -36,14 +36,6 @@ gpufix::getByValueForm(const Function &Kernel,
   return {PointerType::get(Ctx, Form.Space), AttributeSet::get(Ctx, Attrs)};
 }
 
-/// A tail call may not be given the address of a byval parameter or of a slot.
-static void clearTailCalls(Function &F) {
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I))
-      if (Call->getTailCallKind() == CallInst::TCK_Tail)
-        Call->setTailCall(false);
-}
-
 static bool canUseInPlace(Argument &Old, Argument &New,
                           const PointerUses &Uses) {
   // The back end makes whatever copy a byval needs.
@@ -100,7 +92,7 @@ Function &gpufix::passByValue(Function &Kernel,
         Kernel, Parameter, Kernel.getArg(Parameter.ArgNo)->getAttributes());
     Changes.push_back({Parameter.ArgNo, Ty, Attrs});
   }
-  clearTailCalls(Kernel);
+  for_each(instructions(Kernel), dropTailMarker);
   HelperClones Clones;
   return changeParameters(Kernel, Changes, [&](Argument &Old, Argument &New) {
     rebind(Old, New, Clones);
@@ -146,6 +138,5 @@ void gpufix::makeCopyExplicit(CallBase &Call, unsigned ArgNo) {
   B.CreateMemCpy(Copy, Expected, Source, Stated, DL.getTypeAllocSize(Ty));
   Call.setArgOperand(ArgNo, B.CreateAddrSpaceCast(Copy, Source->getType()));
   Call.removeParamAttr(ArgNo, Attribute::ByVal);
-  if (auto *Plain = dyn_cast<CallInst>(&Call); Plain && Plain->isTailCall())
-    Plain->setTailCall(false);
+  dropTailMarker(Call);
 }

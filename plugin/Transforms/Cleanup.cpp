@@ -99,6 +99,12 @@ void gpufix::emitIf(IRBuilderBase &B, Value *Condition,
   B.SetCurrentDebugLocation(Loc);
 }
 
+void gpufix::dropTailMarker(Instruction &I) {
+  if (auto *Call = dyn_cast<CallInst>(&I);
+      Call && Call->getTailCallKind() == CallInst::TCK_Tail)
+    Call->setTailCall(false);
+}
+
 CallInst &gpufix::dropUnwindEdge(CallBase &Call) {
   if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
     return *changeToCall(Invoke);

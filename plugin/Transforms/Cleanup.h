@@ -29,6 +29,10 @@ void emitWhile(llvm::IRBuilderBase &B, const llvm::Twine &Name,
 void emitIf(llvm::IRBuilderBase &B, llvm::Value *Condition,
             llvm::function_ref<void()> Body);
 
+/// Withdraws \p I's `tail` marker, if it has one. A tail call may not be given
+/// the address of a slot or of a byval parameter.
+void dropTailMarker(llvm::Instruction &I);
+
 /// \p Call as a plain call. For a callee that is known not to throw.
 llvm::CallInst &dropUnwindEdge(llvm::CallBase &Call);
 

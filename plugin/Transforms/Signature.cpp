@@ -3,6 +3,7 @@
 #include "Transforms/Signature.h"
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
+#include "Transforms/Cleanup.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/ModRef.h"
@@ -128,9 +129,7 @@ void HelperClones::redirect(CallBase &Call, ArrayRef<ParameterChange> Changes,
   Call.setAttributes(
       withChanges(Call.getContext(), Call.getAttributes(), Changes));
   Call.setCalledFunction(Clone);
-  // A tail call may not be given the address of a byval parameter or a slot.
-  if (auto *Plain = dyn_cast<CallInst>(&Call); Plain && Plain->isTailCall())
-    Plain->setTailCall(false);
+  dropTailMarker(Call);
   // Last, so that a recursive call finds the clone.
   if (Unchanged)
     finishMove(*Unchanged, *Clone, Changes, Rebind);

@@ -147,7 +147,7 @@ bool gpufix::repairCounts(Function &F, Analyses &AM) {
     uint64_t ElementBytes =
         getElementBytes(*Slot->getAllocatedType(), F.getDataLayout());
     // A slot that became a register has no offsets.
-    auto *Twin = cast_or_null<AllocaInst>(Map.lookup(Slot));
+    auto *Twin = dyn_cast_or_null<AllocaInst>(Map.lookup(Slot));
     if (Refusal Why =
             Twin ? whyUsedPastEnd(*Twin, ElementBytes, AM) : std::nullopt)
       remarkMissed(PassID::Alloca, "CountKept", *Slot,

@@ -105,11 +105,6 @@ static Refusal whyNotStatic(AllocaInst &Slot, const ConstantRange &Counts,
   return InCycle ? whyNotOneForAllTrips(Slot, AM) : std::nullopt;
 }
 
-static bool isDynamicSlot(Instruction &I) {
-  auto *Slot = dyn_cast<AllocaInst>(&I);
-  return Slot && !Slot->isStaticAlloca();
-}
-
 /// With no dynamic slot left they do nothing, but still need a dynamic stack.
 static void eraseStackRestores(Function &F) {
   for (Intrinsic::ID ID : {Intrinsic::stackrestore, Intrinsic::stacksave}) {

@@ -31,11 +31,6 @@ static bool isCallOf(const Value &V, Intrinsic::ID ID) {
   return Call && Call->getIntrinsicID() == ID;
 }
 
-static bool isDynamicSlot(const Value &Object) {
-  const auto *Slot = dyn_cast<AllocaInst>(&Object);
-  return Slot && !Slot->isStaticAlloca();
-}
-
 /// The stacksave whose value \p Restore restores, or null.
 static Instruction *getSave(Instruction &Restore, const DominatorTree &DT) {
   Value &Saved = lookThrough(*Restore.getOperand(0), &DT);
