@@ -24,6 +24,7 @@
 ; BAD: error: gpufix: in 'entry': by-value= names parameter 2, which is no pointer but i32
 
 ; RUN: not %opt -passes='gpufix<arch=sm_90>' -disable-output %t/not-a-wrapper.ll 2>&1 | FileCheck %s --check-prefix=HELPER
+; RUN: not %opt -passes='gpufix<arch=sm_90>' -disable-output %t/written.ll 2>&1 | FileCheck %s --check-prefix=HELPER
 ; HELPER-NOT: warning
 ; HELPER: error: gpufix: in 'body': parameter 0 ('cfg') is a grid_constant, which is valid only on a kernel
 
@@ -57,6 +58,15 @@ define internal void @body(ptr byval([64 x i32]) align 4 %cfg, ptr %out) noinlin
 define void @entry(ptr %cfg) "gpufix.kernel" {
   %inside = getelementptr i8, ptr %cfg, i64 4
   call void @body(ptr byval(i32) %inside)
+  ret void
+}
+
+define internal void @body(ptr byval(i32) "nvvm.grid_constant" %cfg) { ret void }
+
+;--- written.ll
+define void @entry(ptr byval(i32) %cfg) "gpufix.kernel" {
+  call void asm sideeffect "st.u32 [$0], 0;", "l,~{memory}"(ptr %cfg)
+  call void @body(ptr byval(i32) %cfg)
   ret void
 }
 
