@@ -10,7 +10,7 @@ root, build, llvm = map(Path, (config.project_root, config.build_root, config.ll
 config.name = "gpufix"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".mlir", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "standin"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
@@ -48,6 +48,15 @@ if missing and lit_config.params.get("require_all"):
 plugin = build / "lib/libgpufix.so"
 standin = build / "test/standin"
 device = ["--offload-device-only", "-nogpuinc", "-nogpulib", f"-I{root}/test/Inputs"]
+runtime = [
+    f"-I{root}/runtime/include",
+    f"-I{root}/test/Inputs",
+    f"-L{build}/lib",
+    f"-L{standin}",
+    f"-Wl,-rpath,{build}/lib:{standin}",
+    "-lgpufix_rt",
+    *filter(None, [config.sanitizer_runtime]),
+]
 substitutions = {
     # opt with the plugin loaded.
     "%opt": ["opt", f"-load-pass-plugin={plugin}"],
@@ -60,17 +69,11 @@ substitutions = {
     "%cuda": ["clang++", "-xcuda", "--cuda-feature=+ptx80", "-w", *device],
     "%hip": ["clang++", "-xhip", *device],
     "%with_plugin": [f"-fpass-plugin={plugin}"],
-    # Flags for a host program that uses the runtime and the stand-in driver.
-    "%with_runtime": [
-        f"-I{root}/runtime/include",
-        f"-I{root}/test/Inputs",
-        f"-L{build}/lib",
-        f"-L{standin}",
-        f"-Wl,-rpath,{build}/lib:{standin}",
-        "-lgpufix_rt",
-        "-lcuda",
-        *filter(None, [config.sanitizer_runtime]),
-    ],
+    # Flags for a host program that uses the runtime and a stand-in driver. The
+    # HIP program is run with GPUFIX_BACKEND=hip, and hands its path to dlopen.
+    "%with_runtime": [*runtime, "-lcuda"],
+    "%with_hip_runtime": [*runtime, "-lamdhip64", "-Wl,--disable-new-dtags"],
+    "%standin": [standin],
     "%plugin": [plugin],
     "%mlir16": [mlir16],
     "%root": [root],

@@ -1,4 +1,5 @@
 // Stack objects are pinned while kernels use them, and not after they end.
+// REQUIRES: cuda-headers
 // RUN: clang++ -w %with_plugin -O0 -g %s %with_runtime -o %t && %t
 // RUN: clang++ -w %with_plugin -O3 %s %with_runtime -o %t && %t
 // RUN: not --crash %t fail 2>&1 | FileCheck %s

@@ -1,0 +1,146 @@
+// Finds the kernels and variables of PTX, a cubin or an hsaco.
+
+#include "core.h"
+#include <elf.h>
+#include <string.h>
+
+symbol *image_add(symbol **symbols, const char *name, size_t length) {
+  symbol *added = calloc(1, sizeof *added);
+  *added = (symbol){.next = *symbols, .name = strndup(name, length)};
+  return *symbols = added;
+}
+
+static size_t name_length(const char *name) {
+  return strcspn(name, " \t\n([=;");
+}
+
+/// Reads one line. A .shared variable outside any kernel counts for all that
+/// follow it.
+static void read_ptx_line(symbol **symbols, const char *line, symbol **kernel,
+                          size_t *module_shared) {
+  if (*line == '}')
+    *kernel = NULL;
+  line += strspn(line, " \t");
+  if (*line != '.' || strstr(line, ".extern") ||
+      strstr(line, ".param .") == line)
+    return;
+  const char *name = strstr(line, ".entry ");
+  if (name) {
+    name += strlen(".entry ");
+    *kernel = image_add(symbols, name, name_length(name));
+    (*kernel)->is_kernel = true;
+    (*kernel)->bytes = *module_shared;
+    return;
+  }
+  bool is_shared = strstr(line, ".shared ");
+  if (!is_shared && !strstr(line, ".global ") && !strstr(line, ".const "))
+    return;
+  char *type = strrchr(line, '.');
+  size_t bytes = strtoul(type + 2, &type, 10) / 8;
+  name = type + strspn(type, " \t");
+  const char *rest = name + name_length(name);
+  if (*rest == '[')
+    bytes *= strtoul(rest + 1, NULL, 10);
+  if (is_shared) {
+    *(*kernel ? &(*kernel)->bytes : module_shared) += bytes;
+    return;
+  }
+  symbol *variable = image_add(symbols, name, rest - name);
+  variable->bytes = bytes;
+  if ((rest = strchr(rest, '=')))
+    variable->value = strtoul(rest + 1, NULL, 0);
+}
+
+static int read_ptx(symbol **symbols, const char *text) {
+  if (!strstr(text, ".version") || !strstr(text, ".target"))
+    return INVALID_PTX;
+  symbol *kernel = NULL;
+  size_t module_shared = 0;
+  for (; *text; text += strspn(text, "\n")) {
+    char *line = strndup(text, strcspn(text, "\n"));
+    read_ptx_line(symbols, line, &kernel, &module_shared);
+    text += strlen(line);
+    free(line);
+  }
+  return OK;
+}
+
+// An image need not be aligned, so its records are copied out.
+static Elf64_Shdr section_at(const char *elf, const Elf64_Ehdr *header,
+                             size_t index) {
+  Elf64_Shdr section;
+  memcpy(&section, elf + header->e_shoff + (index * sizeof section),
+         sizeof section);
+  return section;
+}
+
+static void set_shared_bytes(symbol *symbols, const char *kernel, size_t length,
+                             size_t bytes) {
+  for (symbol *s = symbols; s; s = s->next)
+    if (strlen(s->name) == length && !memcmp(s->name, kernel, length))
+      s->bytes = bytes;
+}
+
+static void read_symbol_table(symbol **symbols, const char *elf,
+                              const Elf64_Ehdr *header, Elf64_Shdr table) {
+  const char *names = elf + section_at(elf, header, table.sh_link).sh_offset;
+  for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
+    Elf64_Sym entry;
+    memcpy(&entry, elf + table.sh_offset + at, sizeof entry);
+    int type = ELF64_ST_TYPE(entry.st_info);
+    if (type == STT_NOTYPE || type == STT_SECTION || type == STT_FILE ||
+        entry.st_shndx == SHN_UNDEF || entry.st_shndx >= header->e_shnum)
+      continue;
+    const char *name = names + entry.st_name;
+    symbol *added = image_add(symbols, name, strlen(name));
+    added->is_kernel = type == STT_FUNC;
+    added->bytes = added->is_kernel ? 0 : entry.st_size;
+    Elf64_Shdr home = section_at(elf, header, entry.st_shndx);
+    if (home.sh_type == SHT_PROGBITS && added->bytes >= sizeof added->value)
+      memcpy(&added->value,
+             elf + home.sh_offset + (entry.st_value - home.sh_addr),
+             sizeof added->value);
+  }
+}
+
+static int read_elf(symbol **symbols, const char *elf) {
+  Elf64_Ehdr header;
+  memcpy(&header, elf, sizeof header);
+  bool is_hip = standin_is_hip();
+  if (header.e_machine != (is_hip ? EM_AMDGPU : EM_CUDA))
+    return INVALID_IMAGE;
+  // ROCm's loader sees only what an hsaco exports.
+  for (size_t i = 0; i != header.e_shnum; ++i) {
+    Elf64_Shdr section = section_at(elf, &header, i);
+    if (section.sh_type == (is_hip ? SHT_DYNSYM : SHT_SYMTAB))
+      read_symbol_table(symbols, elf, &header, section);
+  }
+  // Static shared memory is the size of a section in a cubin, and the first
+  // word of the kernel descriptor in an hsaco.
+  const char *names =
+      elf + section_at(elf, &header, header.e_shstrndx).sh_offset;
+  for (size_t i = 0; i != header.e_shnum; ++i) {
+    Elf64_Shdr section = section_at(elf, &header, i);
+    const char *name = names + section.sh_name;
+    size_t prefix = strlen(".nv.shared.");
+    if (!strncmp(name, ".nv.shared.", prefix))
+      set_shared_bytes(*symbols, name + prefix, strlen(name + prefix),
+                       section.sh_size);
+  }
+  for (symbol *s = *symbols; s; s = s->next) {
+    const char *suffix = strrchr(s->name, '.');
+    if (suffix && !strcmp(suffix, ".kd"))
+      set_shared_bytes(*symbols, s->name, suffix - s->name, s->value);
+  }
+  return OK;
+}
+
+int image_read(symbol **symbols, bool *is_opaque, const void *image) {
+  const char *fat =
+      standin_is_hip() ? "__CLANG_OFFLOAD_BUNDLE__" : "\x50\xed\x55\xba";
+  if ((*is_opaque = !strncmp(image, fat, strlen(fat))))
+    return OK;
+  if (!strncmp(image, ELFMAG, SELFMAG))
+    return read_elf(symbols, image);
+  return standin_is_hip() ? INVALID_IMAGE : read_ptx(symbols, image);
+}
