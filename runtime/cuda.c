@@ -1,142 +1,185 @@
 //===- cuda.c - The CUDA driver -------------------------------------------===//
-//
-// The few types and numbers used here are part of the driver's ABI, so no
-// toolkit is needed to build. A test compares the symbols with cuda.h.
-//
-//===----------------------------------------------------------------------===//
 
 #include "driver.h"
-#include "status.h"
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <string.h>
 
+// NOLINTNEXTLINE(performance-enum-size)
 enum {
-  REGISTER_PORTABLE = 1,
-  REGISTER_DEVICE_MAP = 2,
   REGISTER_READ_ONLY = 8,
+  JIT_ERROR_LOG_BUFFER = 5,
+  JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
+  FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+  FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+  FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
+  LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
+  /// The shared memory, static and dynamic, that needs no permission.
+  DEFAULT_SHARED_BYTES = 48 * 1024,
 };
 
-static const char library_name[] = "libcuda.so.1";
+/// CUlaunchAttribute.
+typedef struct launch_attribute {
+  int id;
+  _Alignas(8) unsigned value[16];
+} launch_attribute;
 
-static struct {
-  int (*init)(unsigned flags);
-  int (*error_name)(int result, const char **name);
-  int (*device_get)(int *device, int ordinal);
-  int (*retain_primary)(void **context, int device);
-  int (*get_current)(void **context);
-  int (*push)(void *context);
-  int (*pop)(void **context);
-  int (*synchronize)(void);
-  int (*host_register)(void *ptr, size_t bytes, unsigned flags);
-  int (*host_unregister)(void *ptr);
-} cu;
+/// CUlaunchConfig.
+typedef struct launch_config {
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned shared_bytes;
+  void *stream;
+  launch_attribute *attributes;
+  unsigned attribute_count;
+} launch_config;
 
-// The names without _v2 resolve too, to functions with an older ABI.
-static const struct {
-  const char *name;
-  void *slot;
-} symbols[] = {
-    {"cuInit", (void *)&cu.init},
-    {"cuGetErrorName", (void *)&cu.error_name},
-    {"cuDeviceGet", (void *)&cu.device_get},
-    {"cuDevicePrimaryCtxRetain", (void *)&cu.retain_primary},
-    {"cuCtxGetCurrent", (void *)&cu.get_current},
-    {"cuCtxPushCurrent_v2", (void *)&cu.push},
-    {"cuCtxPopCurrent_v2", (void *)&cu.pop},
-    {"cuCtxSynchronize", (void *)&cu.synchronize},
-    {"cuMemHostRegister_v2", (void *)&cu.host_register},
-    {"cuMemHostUnregister", (void *)&cu.host_unregister},
-};
-
-/// Why the driver cannot be used; empty if it can.
-static char load_error[400];
-
-static gpufix_status check(const char *call, int result) {
-  if (result == 0)
-    return gpufix_trace(GPUFIX_SUCCESS, "  %s", call);
+static const char *error_name(void *library, int result) {
+  (void)library;
   const char *name = NULL;
-  cu.error_name(result, &name);
-  return gpufix_trace(gpufix_fail(GPUFIX_ERROR_DRIVER, "%s failed with %s (%d)",
-                                  call, name ? name : "an unknown error",
-                                  result),
-                      "  %s", call);
+  return TRY(cuda_error_name, result, &name) ? NULL : name;
 }
 
-static void load(void) {
-  void *library = dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
-  if (!library) {
-    snprintf(load_error, sizeof load_error, "cannot open the CUDA driver: %s",
-             dlerror());
-    return;
+static gpufix_status get_context(void **context) {
+  return CALL(cuda_get_context, context);
+}
+
+static gpufix_status set_context(void *context) {
+  return CALL(cuda_set_context, context);
+}
+
+static gpufix_status push_context(void *context) {
+  return CALL(cuda_push_context, context);
+}
+
+static void pop_context(void *previous) {
+  (void)TRY(cuda_pop_context, &previous);
+}
+
+static gpufix_status open_device(void **context, int device) {
+  int handle = 0;
+  CHECK(CALL(device_get, &handle, device));
+  return CALL(cuda_retain_primary, context, handle);
+}
+
+static gpufix_status copy(void *dst, const void *src, size_t bytes,
+                          void *stream) {
+  return CALL(cuda_copy, dst, src, bytes, stream);
+}
+
+static gpufix_status load_module(void **module, const void *image) {
+  char log[MESSAGE_BYTES] = "";
+  int options[] = {JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void *values[] = {log, (void *)(sizeof log - 1)};
+  gpufix_status status =
+      CALL(cuda_module_load, module, image, 2, options, values);
+  return *log ? gpufix_explain(status, ":\n%s", log) : status;
+}
+
+static gpufix_status allow(void *function, allowances had, allowances wanted) {
+  if (wanted.large_clusters && !had.large_clusters)
+    CHECK(CALL(cuda_set_attribute, function,
+               FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
+  if (wanted.shared_bytes <= had.shared_bytes)
+    return GPUFIX_SUCCESS;
+  int fixed = 0;
+  CHECK(CALL(cuda_get_attribute, &fixed, FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+             function));
+  if ((int64_t)fixed + wanted.shared_bytes <= DEFAULT_SHARED_BYTES)
+    return GPUFIX_SUCCESS;
+  return gpufix_explain(
+      CALL(cuda_set_attribute, function,
+           FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           (int)wanted.shared_bytes),
+      "; the device may not have %u bytes of dynamic shared memory beside %d "
+      "of static",
+      wanted.shared_bytes, fixed);
+}
+
+static int launch_clusters(void *function, const gpufix_launch_config *config,
+                           void **params, void **extra) {
+  launch_attribute shape = {.id = LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
+  launch_config native = {.shared_bytes = config->shared_bytes,
+                          .stream = config->stream,
+                          .attributes = &shape,
+                          .attribute_count = 1};
+  for (int dim = 0; dim != 3; ++dim) {
+    native.grid[dim] = config->grid[dim];
+    native.block[dim] = config->block[dim];
+    shape.value[dim] = config->cluster[dim];
   }
-  for (size_t i = 0; i != sizeof symbols / sizeof *symbols; ++i) {
-    void *function = dlsym(library, symbols[i].name);
-    if (!function) {
-      snprintf(load_error, sizeof load_error, "%s has no %s", library_name,
-               symbols[i].name);
-      return;
-    }
-    memcpy(symbols[i].slot, (void *)&function, sizeof function);
-  }
-  if (check("cuInit", cu.init(0)))
-    snprintf(load_error, sizeof load_error, "%s", gpufix_last_error());
+  return TRY(cuda_launch, &native, function, params, extra);
 }
 
-/// This thread's current context, or else the first device's primary one.
-/// The registry's lock guards the latter.
-static gpufix_status choose_context(void **context) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  static void *primary;
-  pthread_once(&once, load);
-  if (*load_error)
-    return gpufix_fail(GPUFIX_ERROR_NO_DRIVER, "%s", load_error);
-
-  gpufix_status status = check("cuCtxGetCurrent", cu.get_current(context));
-  if (status || *context)
-    return status;
-  int device = 0;
-  if (!primary && !(status = check("cuDeviceGet", cu.device_get(&device, 0))))
-    status =
-        check("cuDevicePrimaryCtxRetain", cu.retain_primary(&primary, device));
-  *context = primary;
-  return status;
+static gpufix_status encode_tensor_map(gpufix_tensor_map *map,
+                                       const gpufix_tensor_layout *layout) {
+  uint32_t steps[GPUFIX_TENSOR_MAX_RANK];
+  for (int dim = 0; dim != GPUFIX_TENSOR_MAX_RANK; ++dim)
+    steps[dim] = layout->steps[dim] ? layout->steps[dim] : 1;
+  return gpufix_explain(
+      CALL(cuda_encode_tiled, map, (int)layout->data_type, layout->rank,
+           layout->address, layout->sizes, layout->strides, layout->box, steps,
+           (int)layout->interleave, (int)layout->swizzle,
+           (int)layout->l2_promotion, (int)layout->out_of_bounds_fill),
+      "; the address, the strides and the box's rows must be multiples of 16 "
+      "bytes, and the box at most 256 a side");
 }
 
-static gpufix_status enter(void *context) {
-  return check("cuCtxPushCurrent", cu.push(context));
-}
-
-/// Gives the thread its own context back, and passes \p status on.
-static gpufix_status leave(gpufix_status status) {
-  void *entered = NULL;
-  cu.pop(&entered);
-  return status;
-}
-
-gpufix_status gpufix_driver_pin(void *ptr, size_t bytes, bool read_only,
-                                void **context) {
-  gpufix_status status = choose_context(context);
-  if (status || (status = enter(*context)))
-    return status;
-  unsigned flags = REGISTER_PORTABLE | REGISTER_DEVICE_MAP |
-                   (read_only ? REGISTER_READ_ONLY : 0);
-  return leave(check("cuMemHostRegister", cu.host_register(ptr, bytes, flags)));
-}
-
-gpufix_status gpufix_driver_wait(void *context) {
-  void *current = NULL;
-  gpufix_status status = check("cuCtxGetCurrent", cu.get_current(&current));
-  if (!status && current && current != context)
-    status = check("cuCtxSynchronize", cu.synchronize());
-  if (status || (status = enter(context)))
-    return status;
-  return leave(check("cuCtxSynchronize", cu.synchronize()));
-}
-
-gpufix_status gpufix_driver_unpin(void *ptr, void *context) {
-  gpufix_status status = enter(context);
-  return status ? status
-                : leave(check("cuMemHostUnregister", cu.host_unregister(ptr)));
-}
+const gpufix_driver gpufix_cuda = {
+    .name = "cuda",
+    .libraries = {"libcuda.so.1"},
+    // The names without _v2 resolve too, to functions with an older ABI.
+    .symbols =
+        {
+            [CALL_init] = "cuInit",
+            [CALL_device_count] = "cuDeviceGetCount",
+            [CALL_device_get] = "cuDeviceGet",
+            [CALL_device_name] = "cuDeviceGetName",
+            [CALL_current_device] = "cuCtxGetDevice",
+            [CALL_synchronize] = "cuCtxSynchronize",
+            [CALL_host_register] = "cuMemHostRegister_v2",
+            [CALL_host_unregister] = "cuMemHostUnregister",
+            [CALL_host_device_pointer] = "cuMemHostGetDevicePointer_v2",
+            [CALL_stream_create] = "cuStreamCreate",
+            [CALL_stream_destroy] = "cuStreamDestroy_v2",
+            [CALL_stream_synchronize] = "cuStreamSynchronize",
+            [CALL_stream_wait_event] = "cuStreamWaitEvent",
+            [CALL_event_create] = "cuEventCreate",
+            [CALL_event_destroy] = "cuEventDestroy_v2",
+            [CALL_event_record] = "cuEventRecord",
+            [CALL_event_synchronize] = "cuEventSynchronize",
+            [CALL_alloc] = "cuMemAlloc_v2",
+            [CALL_alloc_managed] = "cuMemAllocManaged",
+            [CALL_release] = "cuMemFree_v2",
+            [CALL_read] = "cuMemcpyDtoH_v2",
+            [CALL_fill_8] = "cuMemsetD8Async",
+            [CALL_fill_16] = "cuMemsetD16Async",
+            [CALL_fill_32] = "cuMemsetD32Async",
+            [CALL_module_unload] = "cuModuleUnload",
+            [CALL_get_function] = "cuModuleGetFunction",
+            [CALL_get_global] = "cuModuleGetGlobal_v2",
+            [CALL_launch] = "cuLaunchKernel",
+            [CALL_cuda_error_name] = "cuGetErrorName",
+            [CALL_cuda_retain_primary] = "cuDevicePrimaryCtxRetain",
+            [CALL_cuda_get_context] = "cuCtxGetCurrent",
+            [CALL_cuda_set_context] = "cuCtxSetCurrent",
+            [CALL_cuda_push_context] = "cuCtxPushCurrent_v2",
+            [CALL_cuda_pop_context] = "cuCtxPopCurrent_v2",
+            [CALL_cuda_copy] = "cuMemcpyAsync",
+            [CALL_cuda_module_load] = "cuModuleLoadDataEx",
+            [CALL_cuda_get_attribute] = "cuFuncGetAttribute",
+            [CALL_cuda_set_attribute] = "cuFuncSetAttribute",
+            [CALL_cuda_launch] = "cuLaunchKernelEx",
+            [CALL_cuda_encode_tiled] = "cuTensorMapEncodeTiled",
+        },
+    .read_only_flag = REGISTER_READ_ONLY,
+    .error_name = error_name,
+    .open_device = open_device,
+    .get_context = get_context,
+    .set_context = set_context,
+    .push_context = push_context,
+    .pop_context = pop_context,
+    .copy = copy,
+    .load_module = load_module,
+    .allow = allow,
+    .launch_clusters = launch_clusters,
+    .encode_tensor_map = encode_tensor_map,
+};

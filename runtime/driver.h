@@ -1,20 +1,177 @@
 //===- driver.h - What the core needs from a GPU driver -------------------===//
+//
+// HIP's module interface follows CUDA's driver interface, so most calls have
+// one signature and differ in name alone. The rest are a driver's operations.
+// The types and numbers are part of the drivers' ABIs, so no toolkit is needed
+// to build; tests compare them with the vendors' headers.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef GPUFIX_RUNTIME_DRIVER_H
 #define GPUFIX_RUNTIME_DRIVER_H
 
-#include "gpufix/runtime.h"
+#include "status.h"
 #include <stdbool.h>
 
-/// Pins bytes that are not pinned yet. \p context is set to the context that
-/// the pin belongs to.
-gpufix_status gpufix_driver_pin(void *ptr, size_t bytes, bool read_only,
-                                void **context);
+#if UINTPTR_MAX != UINT64_MAX
+#error "the runtime passes device addresses as pointers, so needs a 64-bit host"
+#endif
 
-/// Waits for the kernels in \p context and in this thread's current context.
-gpufix_status gpufix_driver_wait(void *context);
+/// Each returns 0, or the driver's number for the error.
+// clang-format off
+#define DRIVER_CALLS(X)                                                        \
+  X(init, unsigned flags)                                                      \
+  X(device_count, int *count)                                                  \
+  X(device_get, int *handle, int device)                                       \
+  X(device_name, char *name, int bytes, int handle)                            \
+  X(current_device, int *handle)                                               \
+  X(synchronize, void)                                                         \
+  X(host_register, void *ptr, size_t bytes, unsigned flags)                    \
+  X(host_unregister, void *ptr)                                                \
+  X(host_device_pointer, void **device_ptr, void *ptr, unsigned flags)         \
+  X(stream_create, void **stream, unsigned flags)                              \
+  X(stream_destroy, void *stream)                                              \
+  X(stream_synchronize, void *stream)                                          \
+  X(stream_wait_event, void *stream, void *event, unsigned flags)              \
+  X(event_create, void **event, unsigned flags)                                \
+  X(event_destroy, void *event)                                                \
+  X(event_record, void *event, void *stream)                                   \
+  X(event_synchronize, void *event)                                            \
+  X(alloc, void **ptr, size_t bytes)                                           \
+  X(alloc_managed, void **ptr, size_t bytes, unsigned flags)                   \
+  X(release, void *ptr)                                                        \
+  X(read, void *dst, void *src, size_t bytes)                                  \
+  X(fill_8, void *dst, uint8_t value, size_t count, void *stream)              \
+  X(fill_16, void *dst, uint16_t value, size_t count, void *stream)            \
+  X(fill_32, void *dst, uint32_t value, size_t count, void *stream)            \
+  X(module_unload, void *module)                                               \
+  X(get_function, void **function, void *module, const char *name)             \
+  X(get_global, void **ptr, size_t *bytes, void *module, const char *name)     \
+  X(launch, void *function, unsigned gx, unsigned gy, unsigned gz,             \
+    unsigned bx, unsigned by, unsigned bz, unsigned shared, void *stream,      \
+    void **params, void **extra)                                               \
+  /* CUDA alone. */                                                            \
+  X(cuda_error_name, int result, const char **name)                            \
+  X(cuda_retain_primary, void **context, int handle)                           \
+  X(cuda_get_context, void **context)                                          \
+  X(cuda_set_context, void *context)                                           \
+  X(cuda_push_context, void *context)                                          \
+  X(cuda_pop_context, void **context)                                          \
+  X(cuda_copy, void *dst, const void *src, size_t bytes, void *stream)         \
+  X(cuda_module_load, void **module, const void *image, unsigned count,        \
+    int *options, void **values)                                               \
+  X(cuda_get_attribute, int *value, int attribute, void *function)             \
+  X(cuda_set_attribute, void *function, int attribute, int value)              \
+  X(cuda_launch, const void *config, void *function, void **params,            \
+    void **extra)                                                              \
+  X(cuda_encode_tiled, void *map, int type, uint32_t rank, void *address,      \
+    const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,       \
+    const uint32_t *steps, int interleave, int swizzle, int promotion,         \
+    int fill)                                                                  \
+  /* HIP alone. */                                                             \
+  X(hip_set_device, int device)                                                \
+  X(hip_copy, void *dst, const void *src, size_t bytes, int kind,              \
+    void *stream)                                                              \
+  X(hip_module_load, void **module, const void *image)
+// clang-format on
 
-/// Undoes the gpufix_driver_pin that started at \p ptr.
-gpufix_status gpufix_driver_unpin(void *ptr, void *context);
+// NOLINTBEGIN(bugprone-macro-parentheses, performance-enum-size)
+typedef enum driver_call {
+#define X(name, ...) CALL_##name,
+  DRIVER_CALLS(X)
+#undef X
+      CALL_COUNT
+} driver_call;
+
+/// The chosen driver's functions; null where its library lacks one.
+extern union driver_functions {
+  struct {
+#define X(name, ...) int (*name)(__VA_ARGS__);
+    DRIVER_CALLS(X)
+#undef X
+  };
+  void *slots[CALL_COUNT];
+} gpufix_functions;
+
+/// Numbers that the two drivers share.
+enum {
+  RESULT_MISSING_SYMBOL = -1, // Ours.
+  RESULT_DEINITIALIZED = 4,
+  RESULT_INVALID_CONTEXT = 201,
+  RESULT_INVALID_HANDLE = 400,
+  RESULT_NOT_FOUND = 500,
+
+  REGISTER_PORTABLE = 1,
+  REGISTER_DEVICE_MAP = 2,
+  STREAM_NON_BLOCKING = 1,
+  EVENT_DISABLE_TIMING = 2,
+  ALLOC_ATTACH_GLOBAL = 1,
+};
+
+/// Makes a call, and gives the driver's result.
+#define TRY(name, ...)                                                         \
+  (gpufix_functions.name ? gpufix_functions.name(__VA_ARGS__)                  \
+                         : RESULT_MISSING_SYMBOL)
+
+/// Makes a call, and gives a status.
+#define CALL(name, ...) gpufix_check(CALL_##name, TRY(name, __VA_ARGS__))
+// NOLINTEND(bugprone-macro-parentheses, performance-enum-size)
+
+gpufix_status gpufix_check(driver_call call, int result);
+
+/// Whether the driver has shut down, which it may before the program's
+/// destructors run. It has then released everything itself.
+bool gpufix_driver_has_ended(void);
+
+enum { MAX_DEVICES = 64 };
+
+/// What a kernel's function has been allowed, beyond the driver's defaults.
+typedef struct allowances {
+  uint32_t shared_bytes;
+  bool large_clusters;
+} allowances;
+
+typedef struct gpufix_driver {
+  /// As GPUFIX_BACKEND spells it.
+  const char *name;
+  /// In the order to try, and ending in null.
+  const char *libraries[5];
+  const char *symbols[CALL_COUNT];
+  /// The registration flag for read-only memory, if there is one.
+  unsigned read_only_flag;
+
+  /// Null for a number that the driver does not know.
+  const char *(*error_name)(void *library, int result);
+
+  /// Gives the context that the runtime uses on \p device.
+  gpufix_status (*open_device)(void **context, int device);
+  /// Null if the thread has none.
+  gpufix_status (*get_context)(void **context);
+  gpufix_status (*set_context)(void *context);
+  /// Makes \p context current until pop_context brings \p previous back.
+  gpufix_status (*push_context)(void *context);
+  void (*pop_context)(void *previous);
+
+  gpufix_status (*copy)(void *dst, const void *src, size_t bytes, void *stream);
+  gpufix_status (*load_module)(void **module, const void *image);
+
+  // These are null where the driver has no such thing.
+
+  /// Raises \p function's limits from \p had to \p wanted.
+  gpufix_status (*allow)(void *function, allowances had, allowances wanted);
+  /// Gives the result of cuda_launch.
+  int (*launch_clusters)(void *function, const gpufix_launch_config *config,
+                         void **params, void **extra);
+  gpufix_status (*encode_tensor_map)(gpufix_tensor_map *map,
+                                     const gpufix_tensor_layout *layout);
+} gpufix_driver;
+
+extern const gpufix_driver gpufix_cuda, gpufix_hip;
+
+/// Both are set once gpufix_load_driver has succeeded.
+extern const gpufix_driver *gpufix_backend;
+extern int gpufix_devices;
+
+gpufix_status gpufix_load_driver(void);
 
 #endif // GPUFIX_RUNTIME_DRIVER_H

@@ -12,8 +12,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "driver.h"
-#include "status.h"
+#include "registry.h"
+#include "device.h"
 #include <pthread.h>
 #include <search.h>
 #include <stdint.h>
@@ -25,11 +25,16 @@ typedef struct range {
   uintptr_t end;
   size_t count;
   bool read_only;
-  /// Pins only.
-  void *context;
+  /// Pins only: the device in whose context the driver has it.
+  int device;
+  /// Pins only: where one device sees begin, once it has been asked.
+  int viewer;
+  void *view;
 } range;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/// Copies, which can take long, share it; they must not starve registrations.
+static pthread_rwlock_t lock =
+    PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static void *holds;
 static void *pins;
 
@@ -63,7 +68,7 @@ static range *insert(void **set, const range *value,
       return copy;
   }
   free(copy);
-  gpufix_fail(GPUFIX_ERROR_OUT_OF_MEMORY, "out of memory");
+  gpufix_out_of_memory();
   return NULL;
 }
 
@@ -88,12 +93,30 @@ static void *to_pointer(uintptr_t address) {
   return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
+static gpufix_status pin_in_driver(range *pin) {
+  visit state;
+  CHECK(gpufix_get_device(&pin->device));
+  CHECK(gpufix_enter(&state, pin->device));
+  unsigned flags = REGISTER_PORTABLE | REGISTER_DEVICE_MAP |
+                   (pin->read_only ? gpufix_backend->read_only_flag : 0);
+  size_t bytes = pin->end - pin->begin;
+  gpufix_status status =
+      CALL(host_register, to_pointer(pin->begin), bytes, flags);
+  return gpufix_leave(&state, gpufix_explain(status, " for %zu bytes at %p",
+                                             bytes, to_pointer(pin->begin)));
+}
+
+static gpufix_status unpin_in_driver(const range *pin) {
+  visit state;
+  CHECK(gpufix_enter(&state, pin->device));
+  return gpufix_leave(&state, CALL(host_unregister, to_pointer(pin->begin)));
+}
+
 static gpufix_status add_pin(range gap) {
   range *pin = insert(&pins, &gap, compare_by_overlap);
   if (!pin)
     return GPUFIX_ERROR_OUT_OF_MEMORY;
-  gpufix_status status = gpufix_driver_pin(
-      to_pointer(gap.begin), gap.end - gap.begin, gap.read_only, &pin->context);
+  gpufix_status status = pin_in_driver(pin);
   if (status)
     erase(&pins, pin, compare_by_overlap);
   return status;
@@ -103,20 +126,18 @@ static gpufix_status add_pin(range gap) {
 /// failure, since the caller is about to give up the memory regardless.
 static gpufix_status release_pins(uintptr_t begin, uintptr_t end, bool wait) {
   gpufix_status result = GPUFIX_SUCCESS;
-  void *waited_for = NULL;
   for (range *pin; (pin = first_pin(begin, end));) {
     begin = pin->end;
     if (--pin->count != 0)
       continue;
-    gpufix_status status = GPUFIX_SUCCESS;
-    if (wait && pin->context != waited_for)
-      status = gpufix_driver_wait(waited_for = pin->context);
-    result = status ? status : result;
-    status = gpufix_driver_unpin(to_pointer(pin->begin), pin->context);
+    if (wait)
+      result = gpufix_wait_for_all();
+    wait = false;
+    gpufix_status status = unpin_in_driver(pin);
     result = status ? status : result;
     erase(&pins, pin, compare_by_overlap);
   }
-  return result;
+  return gpufix_released(result);
 }
 
 /// Adds one count to the pins under \p hold, pinning the gaps.
@@ -128,7 +149,10 @@ static gpufix_status acquire_pins(const range *hold) {
       next = pin->end;
       continue;
     }
-    range gap = {next, pin ? pin->begin : hold->end, 1, hold->read_only, NULL};
+    range gap = {.begin = next,
+                 .end = pin ? pin->begin : hold->end,
+                 .count = 1,
+                 .read_only = hold->read_only};
     gpufix_status status = add_pin(gap);
     if (status) {
       release_pins(hold->begin, next, false);
@@ -140,15 +164,15 @@ static gpufix_status acquire_pins(const range *hold) {
 }
 
 static gpufix_status add_hold(range wanted) {
-  // Changing a pin's flags would unpin it for a moment.
-  for (range *pin = first_pin(wanted.begin, wanted.end);
-       pin && !wanted.read_only; pin = first_pin(pin->end, wanted.end))
-    if (pin->read_only)
-      return gpufix_fail(GPUFIX_ERROR_READ_ONLY,
-                         "the bytes at %p are already registered read-only",
-                         to_pointer(pin->begin));
-
   range *hold = find(&holds, &wanted, compare_exactly);
+  // Changing a pin's flags would unpin it for a moment.
+  if (!wanted.read_only && (!hold || hold->read_only))
+    for (range *pin = first_pin(wanted.begin, wanted.end); pin;
+         pin = first_pin(pin->end, wanted.end))
+      if (pin->read_only)
+        return gpufix_fail(GPUFIX_ERROR_READ_ONLY,
+                           "the bytes at %p are already registered read-only",
+                           to_pointer(pin->begin));
   if (hold) {
     ++hold->count;
     return GPUFIX_SUCCESS;
@@ -175,6 +199,13 @@ static gpufix_status remove_hold(range wanted) {
   return release_pins(wanted.begin, wanted.end, true);
 }
 
+gpufix_status gpufix_check_range(const void *ptr, size_t bytes) {
+  if (!ptr || bytes > UINTPTR_MAX - (uintptr_t)ptr)
+    return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,
+                       "%zu bytes at %p are no range of memory", bytes, ptr);
+  return GPUFIX_SUCCESS;
+}
+
 static gpufix_status update(gpufix_status (*change)(range), void *ptr,
                             size_t bytes, unsigned flags) {
   uintptr_t begin = (uintptr_t)ptr;
@@ -183,13 +214,11 @@ static gpufix_status update(gpufix_status (*change)(range), void *ptr,
                        flags);
   if (bytes == 0)
     return GPUFIX_SUCCESS;
-  if (!ptr || bytes > UINTPTR_MAX - begin)
-    return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,
-                       "%zu bytes at %p are no range of memory", bytes, ptr);
-  pthread_mutex_lock(&lock);
-  gpufix_status status =
-      change((range){begin, begin + bytes, 1, flags != 0, NULL});
-  pthread_mutex_unlock(&lock);
+  CHECK(gpufix_check_range(ptr, bytes));
+  pthread_rwlock_wrlock(&lock);
+  gpufix_status status = change((range){
+      .begin = begin, .end = begin + bytes, .count = 1, .read_only = flags});
+  pthread_rwlock_unlock(&lock);
   return status;
 }
 
@@ -201,4 +230,75 @@ gpufix_status gpufix_host_register(void *ptr, size_t bytes, unsigned flags) {
 gpufix_status gpufix_host_unregister(void *ptr, size_t bytes) {
   return gpufix_trace(update(remove_hold, ptr, bytes, 0),
                       "gpufix_host_unregister(%p, %zu)", ptr, bytes);
+}
+
+static gpufix_status ask_for_view(range *pin) {
+  int device = 0;
+  CHECK(gpufix_get_device(&device));
+  if (pin->view && pin->viewer == device)
+    return GPUFIX_SUCCESS;
+  visit state;
+  void *view = NULL;
+  CHECK(gpufix_enter(&state, device));
+  CHECK(gpufix_leave(
+      &state, CALL(host_device_pointer, &view, to_pointer(pin->begin), 0)));
+  pin->viewer = device;
+  pin->view = view;
+  return GPUFIX_SUCCESS;
+}
+
+static gpufix_status translate(void **device_ptr, uintptr_t begin,
+                               uintptr_t end) {
+  uintptr_t shift = 0;
+  for (uintptr_t next = begin; next < end;) {
+    range *pin = first_pin(next, next + 1);
+    if (!pin)
+      return gpufix_fail(GPUFIX_ERROR_NOT_REGISTERED,
+                         "the byte at %p is not registered", to_pointer(next));
+    CHECK(ask_for_view(pin));
+    if (next != begin && shift != (uintptr_t)pin->view - pin->begin)
+      return gpufix_fail(GPUFIX_ERROR_UNSUPPORTED,
+                         "the device sees the bytes before and after %p apart; "
+                         "register the whole range before any part of it",
+                         to_pointer(next));
+    shift = (uintptr_t)pin->view - pin->begin;
+    next = pin->end;
+  }
+  *device_ptr = to_pointer(begin + shift);
+  return GPUFIX_SUCCESS;
+}
+
+gpufix_status gpufix_host_device_pointer(void **device_ptr, void *ptr,
+                                         size_t bytes) {
+  gpufix_status status = REQUIRE(device_ptr);
+  if (!status && !(bytes && (status = gpufix_check_range(ptr, bytes)))) {
+    pthread_rwlock_wrlock(&lock);
+    status = translate(device_ptr, (uintptr_t)ptr, (uintptr_t)ptr + bytes);
+    pthread_rwlock_unlock(&lock);
+  }
+  return gpufix_trace(status, "%s(%p, %zu)", __func__, ptr, bytes);
+}
+
+/// How many of the \p bytes at \p ptr come before the next edge of a pin.
+static size_t bytes_to_edge(const char *ptr, size_t bytes) {
+  uintptr_t begin = (uintptr_t)ptr;
+  const range *pin = first_pin(begin, begin + bytes);
+  if (!pin)
+    return bytes;
+  size_t distance = (pin->begin > begin ? pin->begin : pin->end) - begin;
+  return distance < bytes ? distance : bytes;
+}
+
+gpufix_status gpufix_copy_between_pins(void *dst, const void *src, size_t bytes,
+                                       void *stream) {
+  gpufix_status status = GPUFIX_SUCCESS;
+  pthread_rwlock_rdlock(&lock);
+  for (size_t done = 0, piece; done != bytes && !status; done += piece) {
+    char *to = (char *)dst + done;
+    const char *from = (const char *)src + done;
+    piece = bytes_to_edge(from, bytes_to_edge(to, bytes - done));
+    status = gpufix_backend->copy(to, from, piece, stream);
+  }
+  pthread_rwlock_unlock(&lock);
+  return status;
 }

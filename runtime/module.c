@@ -1,0 +1,239 @@
+//===- module.c - Modules and their kernels, on each device ---------------===//
+//
+// A driver's module belongs to one device. MLIR loads its modules before main
+// can choose one, so each is loaded again where it is first launched.
+//
+//===----------------------------------------------------------------------===//
+
+#include "module.h"
+#include <pthread.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct gpufix_module {
+  pthread_mutex_t lock;
+  const void *image;
+  /// The image, if it is ours.
+  void *copy;
+  /// By name.
+  void *kernels;
+  /// One for each device; null where it is not loaded.
+  void *handles[];
+};
+
+static void free_kernel(void *kernel) {
+  free((void *)((gpufix_kernel *)kernel)->name);
+  free(kernel);
+}
+
+static void free_module(gpufix_module *module) {
+  tdestroy(module->kernels, free_kernel);
+  pthread_mutex_destroy(&module->lock);
+  free(module->copy);
+  free(module);
+}
+
+static gpufix_status load_on(gpufix_module *module, int device) {
+  if (module->handles[device])
+    return GPUFIX_SUCCESS;
+  visit state;
+  void *handle = NULL;
+  CHECK(gpufix_enter(&state, device));
+  CHECK(gpufix_leave(&state,
+                     gpufix_backend->load_module(&handle, module->image)));
+  module->handles[device] = handle;
+  return GPUFIX_SUCCESS;
+}
+
+static gpufix_status load(gpufix_module **module, const void *image,
+                          size_t bytes) {
+  int device = 0;
+  CHECK(REQUIRE(module));
+  *module = NULL;
+  CHECK(REQUIRE(image));
+  CHECK(gpufix_get_device(&device));
+  gpufix_module *made =
+      calloc(1, sizeof *made + (gpufix_devices * sizeof(void *)));
+  if (!made)
+    return gpufix_out_of_memory();
+  pthread_mutex_init(&made->lock, NULL);
+  made->image = image;
+  // The extra byte ends PTX.
+  if (bytes && bytes != SIZE_MAX && (made->copy = calloc(bytes + 1, 1)))
+    made->image = memcpy(made->copy, image, bytes);
+  gpufix_status status =
+      bytes && !made->copy ? gpufix_out_of_memory() : load_on(made, device);
+  if (status)
+    free_module(made);
+  else
+    *module = made;
+  return status;
+}
+
+gpufix_status gpufix_module_load(gpufix_module **module, const void *image,
+                                 size_t bytes) {
+  return gpufix_trace(load(module, image, bytes), "%s(%p, %zu)", __func__,
+                      image, bytes);
+}
+
+static gpufix_status unload_from(void *handle, int device) {
+  visit state;
+  CHECK(gpufix_enter(&state, device));
+  gpufix_status waited = CALL(synchronize, );
+  gpufix_status status = CALL(module_unload, handle);
+  return gpufix_leave(&state, status ? status : waited);
+}
+
+gpufix_status gpufix_module_unload(gpufix_module *module) {
+  gpufix_status result = GPUFIX_SUCCESS;
+  for (int device = 0; module && device != gpufix_devices; ++device) {
+    void *handle = module->handles[device];
+    gpufix_status status = handle ? unload_from(handle, device) : result;
+    result = status ? status : result;
+  }
+  result =
+      gpufix_trace(gpufix_released(result), "%s(%p)", __func__, (void *)module);
+  if (module)
+    free_module(module);
+  return result;
+}
+
+/// Reads __gpufix_shared_bytes_<name>, which most kernels do not have.
+static gpufix_status read_own_bytes(uint32_t *value, void *handle,
+                                    const char *name) {
+  char *symbol = NULL;
+  if (asprintf(&symbol, "__gpufix_shared_bytes_%s", name) < 0)
+    return gpufix_out_of_memory();
+  void *address = NULL;
+  size_t bytes = 0;
+  int result = TRY(get_global, &address, &bytes, handle, symbol);
+  free(symbol);
+  *value = 0;
+  if (result == RESULT_NOT_FOUND)
+    return GPUFIX_SUCCESS;
+  CHECK(gpufix_check(CALL_get_global, result));
+  if (bytes != sizeof *value)
+    return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,
+                       "__gpufix_shared_bytes_%s has %zu bytes, not 4", name,
+                       bytes);
+  return CALL(read, value, address, bytes);
+}
+
+static gpufix_status look_up(gpufix_kernel *kernel, int device) {
+  void *handle = kernel->module->handles[device];
+  binding *bound = &kernel->bindings[device];
+  void *function = NULL;
+  int result = TRY(get_function, &function, handle, kernel->name);
+  gpufix_status status = gpufix_check(CALL_get_function, result);
+  if (result == RESULT_NOT_FOUND)
+    return gpufix_fail(GPUFIX_ERROR_NOT_FOUND, "the module has no kernel '%s'",
+                       kernel->name);
+  CHECK(status);
+  CHECK(read_own_bytes(&bound->own_bytes, handle, kernel->name));
+  bound->function = function;
+  return GPUFIX_SUCCESS;
+}
+
+/// The module's lock is held.
+static gpufix_status bind(gpufix_kernel *kernel, int device) {
+  if (kernel->bindings[device].function)
+    return GPUFIX_SUCCESS;
+  visit state;
+  CHECK(load_on(kernel->module, device));
+  CHECK(gpufix_enter(&state, device));
+  return gpufix_leave(&state, look_up(kernel, device));
+}
+
+gpufix_status gpufix_bind_kernel(gpufix_kernel *kernel, int device) {
+  if (kernel->bindings[device].function)
+    return GPUFIX_SUCCESS;
+  pthread_mutex_lock(&kernel->module->lock);
+  gpufix_status status = bind(kernel, device);
+  pthread_mutex_unlock(&kernel->module->lock);
+  return status;
+}
+
+/// What \p bound has, widened to \p wanted. False if that is no change.
+static bool widen(const binding *bound, allowances *had, allowances *wanted) {
+  *had = (allowances){bound->allowed_bytes, bound->allows_large_clusters};
+  if (wanted->shared_bytes < had->shared_bytes)
+    wanted->shared_bytes = had->shared_bytes;
+  wanted->large_clusters |= had->large_clusters;
+  return wanted->shared_bytes != had->shared_bytes ||
+         wanted->large_clusters != had->large_clusters;
+}
+
+gpufix_status gpufix_allow(gpufix_kernel *kernel, int device,
+                           allowances wanted) {
+  binding *bound = &kernel->bindings[device];
+  allowances had;
+  if (!gpufix_backend->allow || !widen(bound, &had, &wanted))
+    return GPUFIX_SUCCESS;
+  visit state;
+  CHECK(gpufix_enter(&state, device));
+  // Under the lock, so that no thread lowers what another has just raised.
+  pthread_mutex_lock(&kernel->module->lock);
+  widen(bound, &had, &wanted);
+  gpufix_status status = gpufix_backend->allow(bound->function, had, wanted);
+  if (!status) {
+    bound->allowed_bytes = wanted.shared_bytes;
+    bound->allows_large_clusters = wanted.large_clusters;
+  }
+  pthread_mutex_unlock(&kernel->module->lock);
+  return gpufix_leave(&state, status);
+}
+
+static int compare_names(const void *lhs, const void *rhs) {
+  return strcmp(((const gpufix_kernel *)lhs)->name,
+                ((const gpufix_kernel *)rhs)->name);
+}
+
+/// The module's lock is held.
+static gpufix_status find_kernel(gpufix_kernel **kernel, gpufix_module *module,
+                                 const char *name, int device) {
+  gpufix_kernel key = {.name = name};
+  gpufix_kernel **node =
+      (gpufix_kernel **)tfind(&key, &module->kernels, compare_names);
+  if (node) {
+    *kernel = *node;
+    return GPUFIX_SUCCESS;
+  }
+  gpufix_kernel *made =
+      calloc(1, sizeof *made + (gpufix_devices * sizeof(binding)));
+  if (!made)
+    return gpufix_out_of_memory();
+  made->module = module;
+  made->name = strdup(name);
+  gpufix_status status =
+      made->name ? bind(made, device) : gpufix_out_of_memory();
+  if (!status && !tsearch(made, &module->kernels, compare_names))
+    status = gpufix_out_of_memory();
+  if (status)
+    free_kernel(made);
+  else
+    *kernel = made;
+  return status;
+}
+
+static gpufix_status get_kernel(gpufix_kernel **kernel, gpufix_module *module,
+                                const char *name) {
+  int device = 0;
+  CHECK(REQUIRE(kernel));
+  *kernel = NULL;
+  CHECK(REQUIRE(module));
+  CHECK(REQUIRE(name));
+  CHECK(gpufix_get_device(&device));
+  pthread_mutex_lock(&module->lock);
+  gpufix_status status = find_kernel(kernel, module, name, device);
+  pthread_mutex_unlock(&module->lock);
+  return status;
+}
+
+gpufix_status gpufix_module_get_kernel(gpufix_kernel **kernel,
+                                       gpufix_module *module,
+                                       const char *name) {
+  return gpufix_trace(get_kernel(kernel, module, name), "%s(%p, %s)", __func__,
+                      (void *)module, name ? name : "null");
+}

@@ -1,0 +1,38 @@
+//===- module.h - Modules and their kernels, on each device ---------------===//
+
+#ifndef GPUFIX_RUNTIME_MODULE_H
+#define GPUFIX_RUNTIME_MODULE_H
+
+#include "device.h"
+#include <stdatomic.h>
+
+/// A kernel on one device.
+typedef struct binding {
+  /// Null until the kernel is first used there; own_bytes is set before it.
+  _Atomic(void *) function;
+  /// The dynamic shared memory that the kernel says it needs.
+  uint32_t own_bytes;
+  atomic_uint_least32_t allowed_bytes;
+  atomic_bool allows_large_clusters;
+} binding;
+
+struct gpufix_kernel {
+  const char *name;
+  gpufix_module *module;
+  /// One for each device.
+  binding bindings[];
+};
+
+/// Makes sure that \p kernel has its function on \p device.
+gpufix_status gpufix_bind_kernel(gpufix_kernel *kernel, int device);
+
+/// Makes sure that a bound \p kernel has at least these allowances.
+gpufix_status gpufix_allow(gpufix_kernel *kernel, int device,
+                           allowances wanted);
+
+/// gpufix_launch, with the drivers' other way to pass arguments.
+gpufix_status gpufix_launch_extra(gpufix_kernel *kernel,
+                                  const gpufix_launch_config *config,
+                                  void **params, void **extra);
+
+#endif // GPUFIX_RUNTIME_MODULE_H
