@@ -24,16 +24,19 @@ static Object *findObject(const Launch &L, const Thread &T, uint64_t Address) {
   }
 }
 
-static bool isVisibleIn(const Object &O, unsigned Space, Vendor Maker) {
-  if (Space == GenericSpace || Space == O.Space)
+static bool isVisibleIn(unsigned Home, unsigned Space, Vendor Maker) {
+  if (Space == GenericSpace || Space == Home)
     return true;
-  if (Space == ParameterSpace)
-    return O.IsParameter;
   // Only NVIDIA keeps constant memory apart from global memory.
   auto IsGlobal = [](unsigned S) {
     return S == GlobalSpace || S == ConstantSpace;
   };
-  return Maker != Vendor::NVIDIA && IsGlobal(Space) && IsGlobal(O.Space);
+  return Maker != Vendor::NVIDIA && IsGlobal(Space) && IsGlobal(Home);
+}
+
+static bool isVisibleIn(const Object &O, unsigned Space, Vendor Maker) {
+  return isVisibleIn(O.Space, Space, Maker) ||
+         (Space == ParameterSpace && O.IsParameter);
 }
 
 static bool contains(const Object &O, const Access &A) {
@@ -85,7 +88,42 @@ Object &Machine::check(Thread &T, const Access &A) {
   return *O;
 }
 
+static const Mapping *findMapping(const Launch &L, uint64_t Address) {
+  for (const Mapping &M : L.Mappings)
+    if (Address - M.Address < M.Size)
+      return &M;
+  return nullptr;
+}
+
+/// Checks an access that starts in \p First, and may go on in its neighbours.
+static uint8_t *accessMapped(Machine &M, Thread &T, const Access &A,
+                             const Mapping &First) {
+  auto Refuse = [&](const char *Kind, const Twine &Why) {
+    M.fault(T, formatv("{0}: {1} of {2} bytes at {3:x}, ", Kind,
+                       A.Writes ? "write" : "read", A.Size, A.Address) +
+                   Why);
+  };
+  if (!isVisibleIn(GlobalSpace, A.Space, M.chip().Maker))
+    Refuse("wrong address space", "as " + spaceName(A.Space) + " memory");
+  if (!isAligned(A.Alignment, A.Address))
+    Refuse("misaligned", "with alignment " + Twine(A.Alignment.value()));
+  for (uint64_t At = A.Address; At - A.Address < A.Size;) {
+    const Mapping *Part = findMapping(M.launch(), At);
+    if (!Part)
+      Refuse("out of bounds", formatv("of which {0:x} is in no object", At));
+    if (A.Writes && (Part->ReadOnly || A.Space == ConstantSpace))
+      Refuse("not allowed", "which is read-only");
+    if (Part->Address - uintptr_t(Part->Host) !=
+        First.Address - uintptr_t(First.Host))
+      M.unsupported(T, "one access to mappings that are apart on the host");
+    At = Part->Address + Part->Size;
+  }
+  return First.Host + (A.Address - First.Address);
+}
+
 uint8_t *Machine::access(Thread &T, const Access &A) {
+  if (const Mapping *First = findMapping(*L, A.Address))
+    return accessMapped(*this, T, A, *First);
   Object &O = check(T, A);
   if (O.Space == SharedSpace && L->HasDirectLoads)
     awaitDirectLoads(*this, T, O);
@@ -186,6 +224,8 @@ static void castSpace(Machine &, Thread &T) {
 static void wrapSpace(Machine &, Thread &T) { T.setResult(T.arg(0)); }
 
 static void isInSpace(Machine &M, Thread &T) {
+  if (findMapping(M.launch(), T.arg(0)))
+    return T.setResult(T.variant() == GlobalSpace);
   const Object *O = findObject(M.launch(), T, T.arg(0));
   T.setResult(O && O->Space == T.variant());
 }

@@ -1,5 +1,5 @@
 # The simulator shares no code with the plugin, so that it can judge it.
-add_executable(gpufix-sim
+add_library(gpufix_sim_core STATIC
   Access.cpp
   Barriers.cpp
   Buffers.cpp
@@ -8,10 +8,10 @@ add_executable(gpufix-sim
   Fiber.cpp
   Ids.cpp
   Input.cpp
+  KernelCall.cpp
   Lanes.cpp
   Launch.cpp
   Machine.cpp
-  Main.cpp
   Memory.cpp
   Operations.cpp
   Options.cpp
@@ -19,9 +19,15 @@ add_executable(gpufix-sim
   TranslateCalls.cpp
   TranslateFunctions.cpp
   TranslateValues.cpp)
-target_link_libraries(gpufix-sim PRIVATE gpufix_llvm_headers LLVM)
-target_precompile_headers(gpufix-sim PRIVATE
+set_target_properties(gpufix_sim_core PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(gpufix_sim_core PUBLIC gpufix_llvm_headers LLVM)
+target_precompile_headers(gpufix_sim_core PRIVATE
   <llvm/IR/IRBuilder.h>
   <llvm/IR/IntrinsicInst.h>
   <llvm/IR/Module.h>
   <llvm/Support/FormatVariadic.h>)
+
+add_executable(gpufix-sim Main.cpp)
+target_link_libraries(gpufix-sim PRIVATE gpufix_sim_core)

@@ -40,11 +40,8 @@ static void land(const CopyQueue::Copy &C) {
 
 static void issue(Machine &M, Thread &T, CopyQueue &Queue, const Transfer &X) {
   const uint8_t *From = nullptr;
-  if (X.Read) {
-    Object &O =
-        M.check(T, {X.From, GlobalSpace, X.Read, X.FromAlignment, false});
-    From = &O.Data[X.From - O.Address];
-  }
+  if (X.Read)
+    From = M.access(T, {X.From, GlobalSpace, X.Read, X.FromAlignment, false});
   Object &Into = M.check(T, {X.To, SharedSpace, X.Size, X.ToAlignment, true});
   CopyQueue::Copy C = {&Into,
                        &Into.Data[X.To - Into.Address],

@@ -27,17 +27,31 @@ static bool isScalarOf(const Type &T, const ElementType &Element) {
          (T.isIntegerTy(1) && Element.Size == 1);
 }
 
+/// The type that a pointer parameter passes by value, or null.
+static Type *passedPointee(const Argument &Formal) {
+  if (Formal.hasByValAttr())
+    return Formal.getParamByValType();
+  // On NVPTX, byref is an ordinary pointer.
+  if (vendorOf(*Formal.getParent()->getParent()) == Vendor::NVIDIA)
+    return nullptr;
+  return Formal.getParamByRefType();
+}
+
+uint64_t gpufix::sim::passedBytes(const Argument &Formal) {
+  Type *Pointee = passedPointee(Formal);
+  return Formal.getParent()
+      ->getDataLayout()
+      .getTypeStoreSize(Pointee ? Pointee : Formal.getType())
+      .getKnownMinValue();
+}
+
 static Error bind(Launch &L, const Argument &Formal) {
   unsigned Index = Formal.getArgNo();
   const KernelArgument &Given = L.Opts.Arguments[Index];
   const DataLayout &Layout = L.Code.Source->getDataLayout();
   Launch::Parameter &P = L.Parameters[Index];
   Type *T = Formal.getType();
-  Type *Pointee = Formal.hasByValAttr() ? Formal.getParamByValType()
-                                        : Formal.getParamByRefType();
-  // On NVPTX, byref is an ordinary pointer.
-  if (Formal.hasByRefAttr() && L.Hardware.Maker == Vendor::NVIDIA)
-    Pointee = nullptr;
+  Type *Pointee = passedPointee(Formal);
   auto Mismatch = [&](const Twine &Why) {
     return createStringError("--arg " + Given.Spelling +
                              " does not fit parameter " + Twine(Index) +
@@ -51,6 +65,10 @@ static Error bind(Launch &L, const Argument &Formal) {
     if (!is_contained({GenericSpace, GlobalSpace, ConstantSpace}, P.Space))
       return Mismatch("points to address space " + Twine(P.Space) +
                       "; that is unsupported");
+    if (Given.Kind == KernelArgument::Raw) {
+      P.Word = read64le(Given.Data.data());
+      return Error::success();
+    }
     if (Given.Kind != KernelArgument::Buffer)
       return Mismatch("is a pointer and needs buffer=");
     P.Storage = L.Arguments.add(
@@ -62,7 +80,9 @@ static Error bind(Launch &L, const Argument &Formal) {
   if (Given.Kind == KernelArgument::Scalar && isScalarOf(*T, *Given.Element))
     return Error::success();
   Type *Passed = Pointee ? Pointee : T;
-  if (Given.Kind != KernelArgument::Aggregate || Passed->isScalableTy())
+  if (!is_contained({KernelArgument::Aggregate, KernelArgument::Raw},
+                    Given.Kind) ||
+      Passed->isScalableTy())
     return Mismatch(formatv("is {0} by value", *Passed));
   P.Size = Layout.getTypeStoreSize(Passed);
   if (Given.Data.size() < P.Size)

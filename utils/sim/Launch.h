@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "KernelCall.h"
 #include "Program.h"
 
 namespace gpufix::sim {
@@ -15,6 +16,9 @@ enum KernelInput : uint8_t {
 };
 
 llvm::StringRef attributeWithholding(unsigned Input);
+
+/// How many bytes a driver copies for this parameter.
+uint64_t passedBytes(const llvm::Argument &Formal);
 
 struct Launch {
   struct Parameter {
@@ -43,6 +47,8 @@ struct Launch {
   Program::Entry Entry = nullptr;
   std::vector<Parameter> Parameters;
   Segment Arguments{Region::Arguments};
+  /// Global memory that is not the simulator's own.
+  llvm::ArrayRef<Mapping> Mappings;
   Object *ImplicitArguments = nullptr;
   Object *DispatchPacket = nullptr;
   /// The global and shared variables that the kernel can reach.

@@ -18,7 +18,8 @@ inline uint64_t volume(Dim3 Shape) {
 std::optional<Dim3> parseShape(llvm::StringRef Text);
 
 struct KernelArgument {
-  enum Form : uint8_t { Scalar, Buffer, Aggregate };
+  /// Raw is what a driver is given: a pointer's value, or any other's bytes.
+  enum Form : uint8_t { Scalar, Buffer, Aggregate, Raw };
   Form Kind = Scalar;
   const ElementType *Element = nullptr;
   uint64_t Count = 1;

@@ -1,0 +1,68 @@
+//===- KernelCall.cpp - One launch, on another program's memory -----------===//
+
+#include "KernelCall.h"
+#include "Machine.h"
+#include "llvm/Support/TargetSelect.h"
+#include <mutex>
+
+using namespace llvm;
+using namespace gpufix::sim;
+
+/// The running machine and the running fiber are global.
+static std::mutex OneAtATime;
+
+struct KernelCall::State {
+  std::string Kernel;
+  Options Opts;
+  std::unique_ptr<Program> Code;
+
+  std::string describe(const Twine &Cause) const {
+    return ("kernel '" + Kernel + "': " + Cause).str();
+  }
+};
+
+KernelCall::KernelCall(std::string Kernel, Dim3 Grid, Dim3 Block,
+                       uint64_t SharedBytes)
+    : S(std::make_unique<State>()) {
+  S->Kernel = std::move(Kernel);
+  S->Opts.Kernels = {S->Kernel};
+  S->Opts.Grid = Grid;
+  S->Opts.Block = Block;
+  S->Opts.SharedBytes = SharedBytes;
+}
+
+KernelCall::~KernelCall() = default;
+
+std::optional<std::string> KernelCall::prepare(const char *File,
+                                               void *const *Arguments) {
+  std::scoped_lock Lock(OneAtATime);
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  if (Error E = Program::load(File, S->Opts).moveInto(S->Code))
+    return S->describe(toString(std::move(E)));
+  auto Kernel = findKernel(*S->Code->Source, S->Kernel, S->Opts.Block);
+  if (!Kernel)
+    return S->describe(toString(Kernel.takeError()));
+  for (const Argument &Formal : (*Kernel)->args()) {
+    auto *Start = static_cast<const uint8_t *>(
+        Arguments ? Arguments[Formal.getArgNo()] : nullptr);
+    if (!Start)
+      return S->describe("argument " + Twine(Formal.getArgNo()) + " is absent");
+    KernelArgument &Given = S->Opts.Arguments.emplace_back();
+    Given.Kind = KernelArgument::Raw;
+    Given.Data.assign(Start, Start + passedBytes(Formal));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> KernelCall::run(const std::vector<Mapping> &Memory) {
+  static constexpr Schedule How = {Timing::Late, false, "in the only run"};
+  std::scoped_lock Lock(OneAtATime);
+  Expected<Launch> L = Launch::prepare(*S->Code, S->Kernel, S->Opts);
+  if (!L)
+    return S->describe(toString(L.takeError()));
+  L->Mappings = Memory;
+  if (std::optional<Failure> F = Machine(S->Opts).run(*L, How))
+    return S->describe(F->Message);
+  return std::nullopt;
+}
