@@ -30,6 +30,7 @@ static constexpr Step Steps[] = {
     // Everything else asks what the target is.
     {PassID::Interface, Phase::Early, assignTarget},
     {PassID::Interface, Phase::Early, lowerInterface},
+    {PassID::Launch, Phase::Early, lowerLaunches},
     // A registration needs its slot's count repaired, but not yet rounded up.
     {PassID::Alloca, Phase::Early, repairSlotCounts},
     {PassID::DescriptorSize, Phase::Early, sizeRegistrations},

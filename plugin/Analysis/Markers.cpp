@@ -31,6 +31,8 @@ static constexpr MarkerInfo Markers[] = {
    PassID::GlobalToLDS, true, true},
   {Marker::Register, "__gpufix_register", "i32 (ptr)",
    PassID::DescriptorSize, false, false},
+  {Marker::Launch, "__gpufix_launch", "i32 (ptr, ptr, ...)",
+   PassID::Launch, false, false},
 };
 // clang-format on
 
@@ -40,8 +42,11 @@ bool MarkerInfo::accepts(const CallBase &Call) const {
     Type &Ty = *Operand->getType();
     return Ty.isPointerTy() ? "ptr" : describe(Ty);
   });
-  return Signature ==
-         describe(*Call.getType()) + " (" + join(Types, ", ") + ")";
+  std::string Given = describe(*Call.getType()) + " (" + join(Types, ", ");
+  StringRef Fixed = Signature;
+  if (Fixed.consume_back("...)"))
+    return StringRef(Given + ", ").starts_with(Fixed);
+  return Signature == Given + ")";
 }
 
 bool gpufix::hasMarkerName(const Function &F) {

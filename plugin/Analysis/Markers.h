@@ -20,6 +20,7 @@ enum class Marker : std::uint8_t {
   CopyCommit,
   CopyWait,
   Register,
+  Launch,
 };
 
 struct MarkerInfo {

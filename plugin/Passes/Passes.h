@@ -30,6 +30,9 @@ bool repairSlotCounts(llvm::Module &M, const PassContext &Ctx);
 bool placeSlots(llvm::Module &M, const PassContext &Ctx);
 bool makeDeviceSlotsStatic(llvm::Module &M, const PassContext &Ctx);
 
+// gpufix-launch
+bool lowerLaunches(llvm::Module &M, const PassContext &Ctx);
+
 // gpufix-descriptor-size
 bool sizeRegistrations(llvm::Module &M, const PassContext &Ctx);
 

@@ -12,6 +12,7 @@ namespace gpufix {
 enum class PassID : std::uint8_t {
   Interface,
   Alloca,
+  Launch,
   DescriptorSize,
   KernelArgs,
   GlobalToLDS,
@@ -22,8 +23,9 @@ inline constexpr llvm::StringLiteral PassPrefix = "gpufix-";
 
 /// Indexed by PassID.
 inline constexpr std::array PassNames = {
-    "gpufix-interface",   "gpufix-alloca",        "gpufix-descriptor-size",
-    "gpufix-kernel-args", "gpufix-global-to-lds", "gpufix-verify",
+    "gpufix-interface",       "gpufix-alloca",      "gpufix-launch",
+    "gpufix-descriptor-size", "gpufix-kernel-args", "gpufix-global-to-lds",
+    "gpufix-verify",
 };
 
 constexpr const char *getPassName(PassID ID) {

@@ -18,6 +18,12 @@ AllocaInst *gpufix::createSlot(Function &F, Type *Ty, Align A,
                         Name, F.getEntryBlock().begin());
 }
 
+Value *gpufix::emitSizeOf(IRBuilderBase &B, Type *Ty, Value *Count) {
+  Value *End = B.CreateGEP(Ty, ConstantPointerNull::get(B.getPtrTy()),
+                           Count ? Count : B.getInt64(1));
+  return B.CreatePtrToInt(End, B.getInt64Ty(), "bytes");
+}
+
 void gpufix::gatherStaticSlots(Function &F) {
   auto IsStatic = [](Instruction &I) {
     auto *Slot = dyn_cast<AllocaInst>(&I);

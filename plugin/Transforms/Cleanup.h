@@ -12,6 +12,11 @@ namespace gpufix {
 llvm::AllocaInst *createSlot(llvm::Function &F, llvm::Type *Ty, llvm::Align A,
                              const llvm::Twine &Name);
 
+/// The size of \p Count times \p Ty, by default one, as a GEP on null. That
+/// stays right in a module that gets its data layout later.
+llvm::Value *emitSizeOf(llvm::IRBuilderBase &B, llvm::Type *Ty,
+                        llvm::Value *Count = nullptr);
+
 /// Moves the static slots to the top of the entry block. Call it before
 /// splitting blocks: a slot that ends up in another block is no longer static.
 void gatherStaticSlots(llvm::Function &F);

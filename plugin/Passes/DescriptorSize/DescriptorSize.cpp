@@ -126,11 +126,7 @@ Value *ObjectSize::emit(IRBuilderBase &B) const {
     Factor = B.CreateZExtOrTrunc(Factor, B.getInt64Ty());
     Count = Count ? B.CreateMul(Count, Factor) : Factor;
   }
-  if (!Element)
-    return Count;
-  Value *End = B.CreateGEP(Element, ConstantPointerNull::get(B.getPtrTy()),
-                           Count ? Count : B.getInt64(1));
-  return B.CreatePtrToInt(End, B.getInt64Ty(), "bytes");
+  return Element ? emitSizeOf(B, Element, Count) : Count;
 }
 
 /// The calls of the declared function \p Name that have the type

@@ -10,6 +10,7 @@ import sys
 
 PASSES = [
     "interface",
+    "launch",
     "alloca",
     "descriptor-size",
     "kernel-args",
