@@ -44,6 +44,7 @@ include(utils/cmake/LLVMHeaders.cmake)
 
 add_subdirectory(plugin)
 add_subdirectory(runtime)
+add_subdirectory(utils/bench)
 add_subdirectory(utils/sim)
 if(GPUFIX_TESTS)
   add_subdirectory(test)
