@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Build the GPU suite into a folder that runs without LLVM or gpufix.
 
-It holds each case's PTX from stock LLVM and from gpufix, and the harness.
+It holds each case's PTX from stock LLVM and from gpufix, whole programs with
+the runtime's sources, and the harness.
 """
 
 import argparse
@@ -14,11 +15,15 @@ import tempfile
 from pathlib import Path
 
 from backend import LLVM_BIN, ToolError, compile_ir, run
+from mlir_program import lower
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITE = ROOT / "test/gpu"
 BUILD = ROOT / os.environ.get("GPUFIX_BUILD_DIR", "build")
 SIZE_LIMIT = 50 << 20
+BENCHMARK = ROOT / "utils/bench/runtime.c"
+PROGRAM_SUFFIXES = {".c", ".ll", ".mlir"}
+FOLDERS = {"cases", "harness", "kernels", "programs", "runtime"}
 
 
 def optimize(case: Path, arch: str, plugin: Path | None, output: Path) -> None:
@@ -58,41 +63,71 @@ def compile_case(case: Path, arch: str, plugin: Path, folder: Path) -> list[int]
     return [size for _, size in layouts[0]]
 
 
-def build(cases: list[Path], arch: str, plugin: Path, bundle: Path) -> None:
-    for folder in "cases", "harness", "kernels":
+def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
+    """Returns the name of the file that the GPU machine compiles."""
+    stem = folder / ("benchmark" if source.samefile(BENCHMARK) else source.stem)
+    if (device := source.with_suffix(".cu")).exists():
+        ir = Path(f"{stem}.ll")
+        optimize(device, arch, plugin, ir)
+        ir.with_suffix(".ptx").write_text(compile_ir(ir, arch).assembly)
+    if source.suffix == ".c":
+        return Path(shutil.copy(source, f"{stem}.c")).name
+    if source.suffix == ".mlir":
+        lower(source, arch, stem)
+        source = Path(f"{stem}.host.ll")
+    flags = ["-O2", "-fPIC", "-Wno-override-module", f"-fpass-plugin={plugin}"]
+    run(LLVM_BIN / "clang", *flags, "-c", source, "-o", f"{stem}.o")
+    return f"{stem.name}.o"
+
+
+def default_files() -> list[Path]:
+    suffixes = PROGRAM_SUFFIXES
+    if not (LLVM_BIN / "mlir-opt").exists():
+        print("there is no mlir-opt, so the MLIR programs are left out")
+        suffixes = suffixes - {".mlir"}
+    programs = [file for file in SUITE.glob("programs/*") if file.suffix in suffixes]
+    return [*sorted(SUITE.glob("cases/*.cu")), *sorted(programs), BENCHMARK]
+
+
+def build(files: list[Path], arch: str, plugin: Path, bundle: Path) -> None:
+    for folder in FOLDERS:
         (bundle / folder).mkdir(parents=True)
+    shutil.copytree(ROOT / "runtime", bundle / "runtime", dirs_exist_ok=True)
     shutil.copy(SUITE / "harness/run.py", bundle)
-    for name in "case.h", "harness.cpp":
+    for name in "case.h", "harness.cpp", "program.h":
         shutil.copy(SUITE / "harness" / name, bundle / "harness")
-    sizes = {}
-    for case in cases:
-        copy = Path(shutil.copy(case, bundle / "cases"))
+    sizes, programs = {}, []
+    for file in files:
         try:
-            sizes[case.stem] = compile_case(copy, arch, plugin, bundle / "kernels")
+            if file.suffix in PROGRAM_SUFFIXES:
+                programs.append(add_program(file, arch, plugin, bundle / "programs"))
+            else:
+                copy = Path(shutil.copy(file, bundle / "cases"))
+                sizes[file.stem] = compile_case(copy, arch, plugin, bundle / "kernels")
         except ToolError as error:
-            sys.exit("{}: {} failed:\n{}".format(case.name, *error.args))
-    manifest = {"arch": arch, "parameter_sizes": sizes}
+            sys.exit("{}: {} failed:\n{}".format(file.name, *error.args))
+    manifest = {"arch": arch, "parameter_sizes": sizes, "programs": programs}
     (bundle / "manifest.json").write_text(json.dumps(manifest) + "\n")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "cases", nargs="*", type=Path, help="the default is test/gpu/cases/*.cu"
+        "files", nargs="*", type=Path, help="cases and programs; the default is all"
     )
     parser.add_argument("-o", dest="output", type=Path, default=BUILD / "gpu-bundle")
     parser.add_argument("--arch", default="sm_90", help="sm_NN[+ptxNN]; sm_90+ptx80")
     parser.add_argument("--plugin", type=Path, default=BUILD / "lib/libgpufix.so")
     args = parser.parse_args()
-    cases = args.cases or sorted(SUITE.glob("cases/*.cu"))
+    files = args.files or default_files()
     output = args.output.resolve()
     if not re.fullmatch(r"sm_\d+[af]?(\+ptx\d+)?", args.arch):
         parser.error(f"--arch takes sm_NN[+ptxNN], not {args.arch}")
     arch = args.arch if "+" in args.arch else f"{args.arch}+ptx80"
-    for file in *cases, args.plugin:
+    for file in *files, args.plugin:
         if not file.is_file():
             parser.error(f"{file} does not exist")
-    ours = {"cases", "harness", "kernels", "manifest.json", "run.py"}
+    ours = FOLDERS | {"manifest.json", "run.py"}
     if output.exists() and not (
         output.is_dir() and set(os.listdir(output)) in (set(), ours)
     ):
@@ -101,14 +136,16 @@ def main() -> int:
     os.environ["GPUFIX_OPTIONS"] = f"arch={arch}"
     with tempfile.TemporaryDirectory() as folder:
         bundle = Path(folder, "bundle")
-        build(cases, arch, args.plugin.resolve(), bundle)
+        build(files, arch, args.plugin.resolve(), bundle)
         size = sum(file.stat().st_size for file in bundle.rglob("*"))
         if size >= SIZE_LIMIT:
             sys.exit(f"the bundle has {size} bytes; the limit is {SIZE_LIMIT}")
         if output.exists():
             shutil.rmtree(output)
         shutil.copytree(bundle, output)
-    print(f"{output}: {len(cases)} cases for {arch}, {size >> 10} KiB")
+    programs = sum(file.suffix in PROGRAM_SUFFIXES for file in files)
+    contents = f"{programs} programs and {len(files) - programs} cases"
+    print(f"{output}: {contents} for {arch}, {size >> 10} KiB")
     return 0
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check and time this bundle's kernels on the first NVIDIA GPU."""
+"""Check and time this bundle's kernels and programs on the first NVIDIA GPU."""
 
 import argparse
 import ctypes
@@ -9,10 +9,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 BUNDLE = Path(__file__).resolve().parent
 TIME_LIMIT_S = 120
+# From program.h.
+SKIPPED = 77
+HOST_ONLY = ["--cudart=none", "--cudadevrt=none", "--no-device-link"]
 
 # From cuda.h.
 STUB_LIBRARY, NO_DEVICE = 34, 100
@@ -54,14 +58,25 @@ def find_card(arch: str) -> str:
     return card
 
 
-def run(*command: object) -> str:
+def attempt(
+    *command: object, cwd: Path | None = None
+) -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
     try:
-        done = subprocess.run(
-            words, capture_output=True, text=True, timeout=TIME_LIMIT_S, check=False
+        return subprocess.run(
+            words,
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            timeout=TIME_LIMIT_S,
+            check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Failed(str(error)) from None
+
+
+def run(*command: object) -> str:
+    done = attempt(*command)
     if done.returncode != 0:
         raise Failed(done.stderr.strip() or f"exit status {done.returncode}")
     return done.stdout
@@ -87,8 +102,7 @@ def run_case(
     """Returns the stock and gpufix times, or none under --no-timing."""
     case = compile_host(BUNDLE / f"cases/{name}.cu", harness.parent)
     program = case.with_suffix(".out")
-    host_only = ["--cudart=none", "--cudadevrt=none", "--no-device-link"]
-    run(find_nvcc(), *host_only, harness, case, "-ldl", "-o", program)
+    run(find_nvcc(), *HOST_ONLY, harness, case, "-ldl", "-o", program)
     times = run(
         program,
         BUNDLE / "kernels" / name,
@@ -123,30 +137,72 @@ def run_cases(cases: dict[str, list[int]], args: argparse.Namespace) -> int:
     return passed
 
 
+def build_runtime(folder: Path) -> Path:
+    library = folder / "libgpufix_rt.so"
+    flags = ["-std=c11", "-O2", "-D_GNU_SOURCE", f"-I{BUNDLE}/runtime/include"]
+    flags += ["-shared", "-fPIC", "-fvisibility=hidden", "-pthread"]
+    run("gcc", *flags, *sorted(BUNDLE.glob("runtime/**/*.c")), "-ldl", "-o", library)
+    return library
+
+
+def run_program(file: str, runtime: Path, args: argparse.Namespace) -> str:
+    """Prints the result and the program's output, and returns the result."""
+    source = BUNDLE / "programs" / file
+    program = runtime.with_name(f"{source.stem}.out")
+    flags = ["-O2", "-D_GNU_SOURCE", f"-I{BUNDLE}/runtime/include", *HOST_ONLY]
+    flags += [f"-L{runtime.parent}", f"-Xlinker=-rpath={runtime.parent}"]
+    try:
+        run(find_nvcc(), *flags, source, "-lgpufix_rt", "-ldl", "-lm", "-o", program)
+        small = ["--small"] if args.small or args.no_timing else []
+        done = attempt(program, *small, cwd=source.parent)
+        result = {0: "ok", SKIPPED: "skipped"}.get(done.returncode, "FAILED")
+        detail = f" exit status {done.returncode}" if result == "FAILED" else ""
+        output = done.stdout + done.stderr
+    except Failed as error:
+        result, detail, output = "FAILED", f" {error}", ""
+    print(f"{source.stem:<24} {result}{detail}")
+    print(textwrap.indent(output, "    "), end="", flush=True)
+    return result
+
+
 def main() -> int:
     manifest = json.loads((BUNDLE / "manifest.json").read_text())
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="the default is all of them")
+    parser.add_argument(
+        "cases", nargs="*", help="cases and programs; the default is all"
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--small", action="store_true", help="use little data")
     parser.add_argument("--no-timing", action="store_true", help="only check results")
     args = parser.parse_args()
-    known = manifest["parameter_sizes"]
+    sizes = manifest["parameter_sizes"]
+    files = {Path(file).stem: file for file in manifest["programs"]}
+    known = [*sizes, *files]
     if unknown := [name for name in args.cases if name not in known]:
         parser.error(f"no case {unknown[0]}; the cases are {', '.join(known)}")
-    cases = {name: known[name] for name in args.cases or known}
+    chosen = dict.fromkeys(args.cases or known)
+    cases = {name: sizes[name] for name in chosen if name in sizes}
+    programs = [files[name] for name in chosen if name in files]
+    total = len(cases) + len(programs)
 
     passed = skipped = 0
     try:
         card = find_card(manifest["arch"])
         print(f"{card}, code for {manifest['arch']}, seed {args.seed}", flush=True)
-        passed = run_cases(cases, args)
+        if cases:
+            passed = run_cases(cases, args)
+        if programs:
+            with tempfile.TemporaryDirectory() as folder:
+                runtime = build_runtime(Path(folder))
+                results = [run_program(file, runtime, args) for file in programs]
+            passed += results.count("ok")
+            skipped = results.count("skipped")
     except Skipped as reason:
         print(f"skipped: {reason}")
-        skipped = len(cases)
+        skipped = total
     except Failed as error:
         print(f"error: {error}")
-    failed = len(cases) - passed - skipped
+    failed = total - passed - skipped
     print(f"{passed} passed, {failed} failed, {skipped} skipped")
     return 1 if failed else 0
 
