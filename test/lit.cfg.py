@@ -1,6 +1,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -32,12 +33,31 @@ cuda = Path(
     os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda"
 )
 mlir16 = Path("/usr/lib/llvm-16/bin")
+
+
+def can_start(sanitizer):
+    """Whether clang has this sanitizer, and the kernel lets it run."""
+    program = build / f"test/probe-{sanitizer}-{os.getpid()}"
+    clang = [llvm / "clang", f"-fsanitize={sanitizer}", "-xc", "-", "-o", program]
+    works = all(
+        subprocess.run(
+            command, input=b"int main(void) {}", capture_output=True, check=False
+        ).returncode
+        == 0
+        for command in (clang, [program])
+    )
+    program.unlink(missing_ok=True)
+    return works
+
+
 features = {
     "ptxas": shutil.which("ptxas"),
     "cuda-headers": (cuda / "include/cuda.h").exists(),
     "hip-headers": Path("/usr/include/hip/hip_runtime.h").exists(),
     "flang": (llvm / "flang").exists(),
     "mlir": (llvm / "mlir-opt").exists(),
+    "lsan": can_start("address"),
+    "tsan": can_start("thread"),
     "mlir-16": (mlir16 / "mlir-opt").exists(),
 }
 config.available_features.update(name for name, found in features.items() if found)

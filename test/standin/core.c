@@ -67,8 +67,8 @@ static uintptr_t serial = 0x1000, primary[DEVICES], pins_made;
 static int state = NOT_INITIALIZED, refusal;
 static const char *addresses;
 static standin_launch_record last_launch;
-static __typeof__(standin_prepare) *prepare;
-static __typeof__(standin_execute) *execute;
+static __typeof__(&standin_prepare) prepare;
+static __typeof__(&standin_execute) execute;
 static struct {
   const char *name;
   unsigned long count;
@@ -310,8 +310,8 @@ int core_init(unsigned flags) {
   if (path) {
     void *library = dlopen(path, RTLD_NOW);
     require(library, dlerror());
-    prepare = (__typeof__(prepare))dlsym(library, "standin_prepare");
-    execute = (__typeof__(execute))dlsym(library, "standin_execute");
+    *(void **)&prepare = dlsym(library, "standin_prepare");
+    *(void **)&execute = dlsym(library, "standin_execute");
     require(prepare && execute, "STANDIN_EXECUTOR names no executor");
   }
   return state = OK;

@@ -1,0 +1,20 @@
+// The numbers that the runtime copies are those of HIP's header.
+// REQUIRES: hip-headers
+// RUN: clang -fsyntax-only -I%root/runtime/include %s
+
+#define __HIP_PLATFORM_AMD__
+#include "../../runtime/hip.c" // NOLINT(bugprone-suspicious-include)
+#include <hip/hip_runtime_api.h>
+
+#define SAME(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours)
+
+SAME(RESULT_DEINITIALIZED, hipErrorDeinitialized);
+SAME(RESULT_INVALID_CONTEXT, hipErrorInvalidContext);
+SAME(RESULT_INVALID_HANDLE, hipErrorInvalidHandle);
+SAME(RESULT_NOT_FOUND, hipErrorNotFound);
+SAME(REGISTER_PORTABLE, hipHostRegisterPortable);
+SAME(REGISTER_DEVICE_MAP, hipHostRegisterMapped);
+SAME(STREAM_NON_BLOCKING, hipStreamNonBlocking);
+SAME(EVENT_DISABLE_TIMING, hipEventDisableTiming);
+SAME(ALLOC_ATTACH_GLOBAL, hipMemAttachGlobal);
+SAME(MEMCPY_DEFAULT, hipMemcpyDefault);

@@ -1,0 +1,56 @@
+// REQUIRES: cuda-headers, hip-headers
+// Eight threads on two devices share one buffer, one module and the stream
+// pool. No byte is unpinned while it is held, and none stays pinned afterwards.
+// RUN: %{images} && %{build} && %{cuda} && %{hip}
+
+#include "check.h"
+#include <pthread.h>
+
+enum { THREADS = 8, HOLDS = 6, STEPS = 1000, BYTES = 4096 };
+
+static char memory[2 * BYTES];
+static pthread_barrier_t barrier;
+static gpufix_module *module;
+
+static void *churn(void *seed) {
+  unsigned index = *(unsigned *)seed;
+  pthread_barrier_wait(&barrier);
+  OK(gpufix_device_select(index % 2));
+  if (index == 0)
+    module = load_module();
+  pthread_barrier_wait(&barrier);
+
+  char *held[HOLDS] = {0};
+  size_t sizes[HOLDS] = {0};
+  for (int step = 0; step != STEPS + HOLDS; ++step) {
+    int i = step % HOLDS;
+    standin_launch(held[i], sizes[i]);
+    OK(gpufix_host_unregister(held[i], sizes[i]));
+    held[i] = memory + (rand_r(seed) % BYTES);
+    sizes[i] = step < STEPS ? rand_r(seed) % 300 : 0;
+    OK(gpufix_host_register(held[i], sizes[i], 0));
+
+    void *stream = mgpuStreamCreate();
+    OK(launch(get_kernel(module, step % 2 ? "plain" : "small"),
+              48000 + rand_r(seed) % 16000, stream));
+    mgpuStreamSynchronize(stream);
+    mgpuStreamDestroy(stream);
+    mgpuMemHostRegister(memory + index, 64);
+    mgpuMemHostUnregister(memory + index);
+  }
+  return NULL;
+}
+
+int main(void) {
+  pthread_t threads[THREADS];
+  unsigned seeds[THREADS];
+  pthread_barrier_init(&barrier, NULL, THREADS);
+  for (int i = 0; i != THREADS; ++i) {
+    seeds[i] = i;
+    EXPECT(!pthread_create(&threads[i], NULL, churn, &seeds[i]));
+  }
+  for (int i = 0; i != THREADS; ++i)
+    pthread_join(threads[i], NULL);
+  OK(gpufix_module_unload(module));
+  EXPECT(standin_pinned_bytes() == 0 && standin_live(STANDIN_MODULE) == 0);
+}
