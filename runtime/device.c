@@ -12,6 +12,8 @@
 #include <stdatomic.h>
 
 enum { NO_DEVICE = -1 };
+/// Handles 0, 1 and 2 name default streams, of whichever context is current.
+enum { LAST_DEFAULT_STREAM = 2 };
 
 /// Null for a device that is not in use.
 static _Atomic(void *) contexts[MAX_DEVICES];
@@ -84,7 +86,9 @@ gpufix_status gpufix_leave(const visit *state, gpufix_status status) {
   return status;
 }
 
-bool gpufix_seems_current(int device) { return current_device == device; }
+bool gpufix_can_skip_entering(int device, void *stream) {
+  return current_device == device && (uintptr_t)stream > LAST_DEFAULT_STREAM;
+}
 
 gpufix_status gpufix_wait_for_device(int device) {
   visit state;

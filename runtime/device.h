@@ -21,10 +21,10 @@ gpufix_status gpufix_enter_own(visit *state);
 /// Passes \p status on.
 gpufix_status gpufix_leave(const visit *state, gpufix_status status);
 
-/// Whether \p device's context was current when this thread last looked. A call
-/// that names a stream may then go ahead without another look: the driver
-/// either works in the stream's context, or refuses and does nothing.
-bool gpufix_seems_current(int device);
+/// Whether a call on \p stream may go ahead with no look at the context, since
+/// \p device's was current at this thread's last look. If that has changed, the
+/// driver either works in the stream's context, or refuses and does nothing.
+bool gpufix_can_skip_entering(int device, void *stream);
 
 static inline bool gpufix_is_context_error(int result) {
   return result == RESULT_INVALID_CONTEXT || result == RESULT_INVALID_HANDLE;

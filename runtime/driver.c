@@ -15,10 +15,18 @@ int gpufix_devices;
 static void *library;
 static const char *library_name;
 static atomic_bool has_ended;
+static _Thread_local int last_failure;
 /// What was tried in vain; empty once a driver works.
 static char load_error[2048];
 
 bool gpufix_driver_has_ended(void) { return has_ended; }
+
+static void note_end(void) { has_ended = true; }
+
+bool gpufix_refused_the_pages(void) {
+  return last_failure == RESULT_INVALID_VALUE ||
+         last_failure == RESULT_OPERATING_SYSTEM;
+}
 
 gpufix_status gpufix_check(driver_call call, int result) {
   const char *symbol = gpufix_backend->symbols[call];
@@ -26,13 +34,17 @@ gpufix_status gpufix_check(driver_call call, int result) {
   if (result == RESULT_MISSING_SYMBOL) {
     status = gpufix_fail(GPUFIX_ERROR_NO_DRIVER, "%s has no %s", library_name,
                          symbol);
+  } else if (result == RESULT_DEINITIALIZED) {
+    note_end();
+    status = gpufix_fail(GPUFIX_ERROR_DRIVER,
+                         "%s failed: the driver has shut down", symbol);
   } else if (result) {
-    if (result == RESULT_DEINITIALIZED)
-      has_ended = true;
     const char *name = gpufix_backend->error_name(library, result);
     status = gpufix_fail(GPUFIX_ERROR_DRIVER, "%s failed with %s (%d)", symbol,
                          name ? name : "an unknown error", result);
   }
+  if (result)
+    last_failure = result;
   return gpufix_trace(status, "  %s", symbol);
 }
 
@@ -61,13 +73,20 @@ static bool try_driver(const gpufix_driver *driver) {
   gpufix_backend = driver;
   for (const char *const *name = driver->libraries; *name; ++name) {
     library_name = *name;
-    library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
+    library = dlopen(*name, RTLD_NOW | RTLD_NOLOAD);
+    bool is_new = !library;
+    if (is_new)
+      library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
       note_attempt(dlerror());
       continue;
     }
-    if (start() == GPUFIX_SUCCESS)
+    if (start() == GPUFIX_SUCCESS) {
+      // A library that was opened after the program is destroyed before it.
+      if (is_new && driver->ends_silently)
+        atexit(note_end);
       return true;
+    }
     // Two versions of one driver do not belong in a process.
     note_attempt(gpufix_last_error());
     break;

@@ -69,6 +69,7 @@
     const uint32_t *steps, int interleave, int swizzle, int promotion,         \
     int fill)                                                                  \
   /* HIP alone. */                                                             \
+  X(hip_clear_error, void)                                                     \
   X(hip_set_device, int device)                                                \
   X(hip_copy, void *dst, const void *src, size_t bytes, int kind,              \
     void *stream)                                                              \
@@ -96,8 +97,10 @@ extern union driver_functions {
 /// Numbers that the two drivers share.
 enum {
   RESULT_MISSING_SYMBOL = -1, // Ours.
+  RESULT_INVALID_VALUE = 1,
   RESULT_DEINITIALIZED = 4,
   RESULT_INVALID_CONTEXT = 201,
+  RESULT_OPERATING_SYSTEM = 304,
   RESULT_INVALID_HANDLE = 400,
   RESULT_NOT_FOUND = 500,
 
@@ -110,14 +113,19 @@ enum {
 
 /// Makes a call, and gives the driver's result.
 #define TRY(name, ...)                                                         \
-  (gpufix_functions.name ? gpufix_functions.name(__VA_ARGS__)                  \
-                         : RESULT_MISSING_SYMBOL)
+  (gpufix_driver_has_ended() ? RESULT_DEINITIALIZED                            \
+   : gpufix_functions.name   ? gpufix_functions.name(__VA_ARGS__)              \
+                             : RESULT_MISSING_SYMBOL)
 
 /// Makes a call, and gives a status.
 #define CALL(name, ...) gpufix_check(CALL_##name, TRY(name, __VA_ARGS__))
 // NOLINTEND(bugprone-macro-parentheses, performance-enum-size)
 
 gpufix_status gpufix_check(driver_call call, int result);
+
+/// Whether this thread's latest failure in the driver is how it refuses to pin
+/// pages of the wrong kind.
+bool gpufix_refused_the_pages(void);
 
 /// Whether the driver has shut down, which it may before the program's
 /// destructors run. It has then released everything itself.
@@ -139,6 +147,8 @@ typedef struct gpufix_driver {
   const char *symbols[CALL_COUNT];
   /// The registration flag for read-only memory, if there is one.
   unsigned read_only_flag;
+  /// Its static destructors take it down, and it has no error for a later call.
+  bool ends_silently;
 
   /// Null for a number that the driver does not know.
   const char *(*error_name)(void *library, int result);

@@ -60,7 +60,7 @@ static gpufix_status launch(gpufix_kernel *kernel, gpufix_launch_config config,
       (allowances){config.shared_bytes, cluster_size > PORTABLE_CLUSTER_SIZE}));
 
   int result = RESULT_INVALID_CONTEXT;
-  if (config.stream && gpufix_seems_current(device))
+  if (gpufix_can_skip_entering(device, config.stream))
     result = submit(call, bound->function, &config, params, extra);
   if (!gpufix_is_context_error(result))
     return gpufix_check(call, result);

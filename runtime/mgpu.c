@@ -52,7 +52,12 @@ void *mgpuStreamCreate(void) {
   return stream;
 }
 
-void mgpuStreamDestroy(void *stream) { INSIST(gpufix_stream_destroy(stream)); }
+void mgpuStreamDestroy(void *stream) {
+  // MLIR destroys a stream once for each token that stands for it.
+  gpufix_status status = gpufix_stream_destroy(stream);
+  if (status != GPUFIX_ERROR_INVALID_ARGUMENT)
+    INSIST(status);
+}
 
 void mgpuStreamSynchronize(void *stream) {
   INSIST(gpufix_stream_synchronize(stream));
@@ -108,7 +113,7 @@ void mgpuMemHostRegister(void *ptr, uint64_t bytes) {
 }
 
 void mgpuMemHostUnregister(void *ptr) {
-  INSIST(gpufix_mlir_unregister(ptr, NULL));
+  INSIST(gpufix_mlir_unregister((span){ptr, 0}));
 }
 
 void mgpuMemHostRegisterMemRef(int64_t rank, const void *descriptor,
@@ -122,7 +127,7 @@ void mgpuMemHostUnregisterMemRef(int64_t rank, const void *descriptor,
                                  int64_t element_bytes) {
   span range = {0};
   INSIST(gpufix_memref_span(&range, rank, descriptor, element_bytes));
-  INSIST(gpufix_mlir_unregister(range.begin, &range.bytes));
+  INSIST(gpufix_mlir_unregister(range));
 }
 
 /// Fills in the shape of \p layout, whose data type is set.

@@ -65,12 +65,12 @@ static bool remember(span range) {
   return link != NULL;
 }
 
-static bool forget(span *range, bool is_exact) {
+static bool forget(span *range) {
   size_record key = {.range = *range};
   size_record **head = (size_record **)tfind(&key, &sizes, compare_addresses);
   size_record **link = head ? skip_shorter(head, range->bytes) : NULL;
   size_record *record = link ? *link : NULL;
-  if (!record || (is_exact && record->range.bytes != range->bytes))
+  if (!record)
     return false;
   *range = record->range;
   if (--record->count != 0)
@@ -101,7 +101,12 @@ static void warn_if_moved(span range) {
 }
 
 gpufix_status gpufix_mlir_register(span range, unsigned flags) {
-  CHECK(gpufix_host_register(range.begin, range.bytes, flags));
+  gpufix_status status = gpufix_host_register(range.begin, range.bytes, flags);
+  // MLIR does not say that a memref is a constant.
+  if (status == GPUFIX_ERROR_DRIVER && gpufix_refused_the_pages())
+    status = gpufix_host_register(range.begin, range.bytes,
+                                  GPUFIX_REGISTER_READ_ONLY);
+  CHECK(status);
   pthread_mutex_lock(&lock);
   bool is_remembered = remember(range);
   pthread_mutex_unlock(&lock);
@@ -111,15 +116,14 @@ gpufix_status gpufix_mlir_register(span range, unsigned flags) {
   return GPUFIX_SUCCESS;
 }
 
-gpufix_status gpufix_mlir_unregister(void *begin, const size_t *bytes) {
-  span range = {begin, bytes ? *bytes : 0};
+gpufix_status gpufix_mlir_unregister(span range) {
   pthread_mutex_lock(&lock);
-  bool is_known = forget(&range, bytes != NULL);
+  bool is_known = forget(&range);
   pthread_mutex_unlock(&lock);
-  if (!is_known && begin)
+  if (!is_known && range.begin)
     return gpufix_fail(GPUFIX_ERROR_NOT_REGISTERED,
                        "no registration %sstarts at %p",
-                       bytes ? "of this size " : "", begin);
+                       range.bytes ? "of this size " : "", range.begin);
   return gpufix_host_unregister(range.begin, range.bytes);
 }
 

@@ -16,8 +16,8 @@ void gpufix_insist(const char *caller, gpufix_status status);
 /// Registers \p range, and remembers its size for gpufix_mlir_unregister.
 gpufix_status gpufix_mlir_register(span range, unsigned flags);
 
-/// Ends a registration at \p begin: of \p bytes, or without them the shortest.
-gpufix_status gpufix_mlir_unregister(void *begin, const size_t *bytes);
+/// Ends the shortest registration that starts with \p range.
+gpufix_status gpufix_mlir_unregister(span range);
 
 /// \p shape is the grid, the block and the cluster, each as x, y and z.
 gpufix_status gpufix_mlir_launch(void *kernel, const intptr_t shape[9],

@@ -111,8 +111,11 @@ static gpufix_status read_own_bytes(uint32_t *value, void *handle,
   int result = TRY(get_global, &address, &bytes, handle, symbol);
   free(symbol);
   *value = 0;
-  if (result == RESULT_NOT_FOUND)
+  if (result == RESULT_NOT_FOUND) {
+    // The program would take this for a failure of its own.
+    (void)TRY(hip_clear_error, );
     return GPUFIX_SUCCESS;
+  }
   CHECK(gpufix_check(CALL_get_global, result));
   if (bytes != sizeof *value)
     return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,

@@ -102,8 +102,12 @@ static gpufix_status pin_in_driver(range *pin) {
   size_t bytes = pin->end - pin->begin;
   gpufix_status status =
       CALL(host_register, to_pointer(pin->begin), bytes, flags);
-  return gpufix_leave(&state, gpufix_explain(status, " for %zu bytes at %p",
-                                             bytes, to_pointer(pin->begin)));
+  gpufix_explain(status, " for %zu bytes at %p", bytes, to_pointer(pin->begin));
+  if (status && gpufix_refused_the_pages())
+    gpufix_explain(
+        status,
+        "; they may be unmapped, read-only, or the driver's own memory");
+  return gpufix_leave(&state, status);
 }
 
 static gpufix_status unpin_in_driver(const range *pin) {

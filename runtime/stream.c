@@ -40,24 +40,18 @@ static stream_record *find(void *stream) {
   return node ? *node : NULL;
 }
 
-static gpufix_status already_destroyed(void *stream) {
-  return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,
-                     "the stream %p has been destroyed", stream);
-}
-
 static gpufix_status mark(void *stream, bool is_busy, int *device) {
   CHECK(gpufix_get_device(device));
   if (!stream)
     return GPUFIX_SUCCESS;
   pthread_mutex_lock(&lock);
   stream_record *record = find(stream);
-  bool is_pooled = record && record->is_pooled;
-  if (record && !is_pooled) {
+  if (record) {
     record->is_busy = is_busy;
     *device = record->device;
   }
   pthread_mutex_unlock(&lock);
-  return is_pooled ? already_destroyed(stream) : GPUFIX_SUCCESS;
+  return GPUFIX_SUCCESS;
 }
 
 gpufix_status gpufix_use_stream(void *stream, int *device) {
@@ -140,7 +134,8 @@ static gpufix_status destroy_stream(void *stream) {
   }
   pthread_mutex_unlock(&lock);
   if (was_pooled)
-    return already_destroyed(stream);
+    return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,
+                       "the stream %p has been destroyed", stream);
   if (is_kept)
     return GPUFIX_SUCCESS;
 
@@ -159,7 +154,7 @@ static gpufix_status synchronize_stream(void *stream) {
   // Beforehand, so that work which another thread adds meanwhile still counts.
   CHECK(mark(stream, false, &device));
   int result = RESULT_INVALID_CONTEXT;
-  if (stream && gpufix_seems_current(device))
+  if (gpufix_can_skip_entering(device, stream))
     result = TRY(stream_synchronize, stream);
   if (!gpufix_is_context_error(result))
     return gpufix_check(CALL_stream_synchronize, result);

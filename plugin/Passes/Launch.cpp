@@ -12,7 +12,7 @@
 // "gpufix.indirect" is read while the kernel runs: its slot is registered, the
 // kernel gets the device's address of it, and the launch waits for the stream.
 //
-// Legal when every argument has a fixed size.
+// Legal when every argument has a fixed size, in whole bytes for each element.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,15 +39,43 @@ static Type *getPassedType(const CallBase &Call, unsigned ArgNo) {
                                      : Call.getArgOperand(ArgNo)->getType();
 }
 
+static bool isIndirect(const CallBase &Call, unsigned ArgNo) {
+  const auto *Callee = cast<Function>(Call.getCalledOperand());
+  return Call.getAttributes().hasParamAttr(ArgNo, IndirectAttr) ||
+         Callee->getAttributes().hasParamAttr(ArgNo, IndirectAttr);
+}
+
+/// The host packs such elements, and the back ends do not agree with it.
+static bool hasSubByteElements(Type *Ty) {
+  if (Ty->isVectorTy())
+    return Ty->getScalarSizeInBits() % 8 != 0;
+  return any_of(Ty->subtypes(), hasSubByteElements);
+}
+
 static Refusal whyNotLowered(const CallBase &Call) {
   if (Call.isMustTailCall())
     return "a musttail call hides its arguments; make it a plain call";
-  for (unsigned ArgNo : seq(FirstArgument, Call.arg_size()))
-    if (Type *Ty = getPassedType(Call, ArgNo);
-        !Ty->isSized() || Ty->isScalableTy())
+  for (unsigned ArgNo : seq(FirstArgument, Call.arg_size())) {
+    Type *Ty = getPassedType(Call, ArgNo);
+    bool IsSized = Ty->isSized() && !Ty->isScalableTy();
+    if (!IsSized || hasSubByteElements(Ty))
       return "kernel argument " + std::to_string(ArgNo - FirstArgument) +
-             " has type " + describe(*Ty) + ", which has no fixed size";
+             " has type " + describe(*Ty) +
+             (IsSized ? ", which the device lays out otherwise; widen its "
+                        "elements to whole bytes"
+                      : ", which has no fixed size");
+  }
   return std::nullopt;
+}
+
+static bool haveSameLayout(Type *Ty, const DataLayout &A, const DataLayout &B) {
+  auto *Struct = dyn_cast<StructType>(Ty);
+  if (A.getTypeAllocSize(Ty) != B.getTypeAllocSize(Ty) ||
+      (Struct && A.getStructLayout(Struct)->getMemberOffsets() !=
+                     B.getStructLayout(Struct)->getMemberOffsets()))
+    return false;
+  return all_of(Ty->subtypes(),
+                [&](Type *Part) { return haveSameLayout(Part, A, B); });
 }
 
 namespace {
@@ -66,6 +94,7 @@ private:
   };
 
   Value *addSlot(Type *Ty, Align A, const Twine &Name);
+  void storeForDevice(Value *V, Value *Address);
   Value *spill(Value *V, Align A);
   Value *emitArgument(unsigned ArgNo);
   Value *emitRuntimeCall(StringRef Name, ArrayRef<Value *> Operands);
@@ -74,6 +103,9 @@ private:
 
   CallInst &Call;
   IRBuilder<> B;
+  /// Each scalar at a multiple of its size. A module with no data layout aligns
+  /// an i64 to 4, and opt would fold that into the stores.
+  DataLayout Device{"e-i64:64-i128:128"};
   SmallVector<AllocaInst *, 8> Slots;
   SmallVector<Indirect, 2> Indirects;
   SmallVector<Value *, 3> LaunchOperands;
@@ -90,6 +122,23 @@ Value *LaunchLowering::addSlot(Type *Ty, Align A, const Twine &Name) {
   return B.CreateAddrSpaceCast(Slot, B.getPtrTy());
 }
 
+void LaunchLowering::storeForDevice(Value *V, Value *Address) {
+  Type *Ty = V->getType();
+  if (haveSameLayout(Ty, Call.getDataLayout(), Device) ||
+      !Ty->isAggregateType()) {
+    B.CreateAlignedStore(V, Address, Align());
+    return;
+  }
+  for (unsigned Index :
+       seq<unsigned>(Ty->isStructTy() ? Ty->getStructNumElements()
+                                      : Ty->getArrayNumElements())) {
+    int64_t Offset =
+        Device.getIndexedOffsetInType(Ty, {B.getInt32(0), B.getInt32(Index)});
+    storeForDevice(B.CreateExtractValue(V, Index),
+                   B.CreatePtrAdd(Address, B.getInt64(Offset)));
+  }
+}
+
 Value *LaunchLowering::spill(Value *V, Align A) {
   // A store of an i1 leaves seven bits open, and the kernel may load them.
   if (V->getType()->isIntegerTy())
@@ -104,20 +153,30 @@ Value *LaunchLowering::spill(Value *V, Align A) {
 Value *LaunchLowering::emitArgument(unsigned ArgNo) {
   Value *Operand = Call.getArgOperand(ArgNo);
   bool IsByVal = Call.isByValArgument(ArgNo);
-  if (!Call.getAttributes().hasParamAttr(ArgNo, IndirectAttr))
+  Type *Ty = getPassedType(Call, ArgNo);
+  Align Stated = Call.getParamAlign(ArgNo).valueOrOne();
+  bool FitsDevice = haveSameLayout(Ty, Call.getDataLayout(), Device);
+  if (FitsDevice && !isIndirect(Call, ArgNo))
     return IsByVal ? B.CreateAddrSpaceCast(Operand, B.getPtrTy())
                    : spill(Operand, Align());
 
-  Type *Ty = getPassedType(Call, ArgNo);
-  Value *Bytes = emitSizeOf(B, Ty);
-  Value *Copy = nullptr;
-  if (IsByVal) {
-    Align Stated = Call.getParamAlign(ArgNo).valueOrOne();
-    Copy = addSlot(Ty, std::max(Stated, MinCopyAlign), "launch.copy");
+  Type *CopyTy =
+      FitsDevice ? Ty
+                 : ArrayType::get(B.getInt8Ty(), Device.getTypeAllocSize(Ty));
+  Value *Bytes = emitSizeOf(B, CopyTy);
+  Value *Copy = FitsDevice && !IsByVal
+                    ? spill(Operand, MinCopyAlign)
+                    : addSlot(CopyTy,
+                              std::max({Stated, MinCopyAlign,
+                                        Device.getABITypeAlign(Ty)}),
+                              "launch.copy");
+  if (!FitsDevice)
+    storeForDevice(IsByVal ? B.CreateAlignedLoad(Ty, Operand, Stated) : Operand,
+                   Copy);
+  else if (IsByVal)
     B.CreateMemCpy(Copy, MinCopyAlign, Operand, Stated, Bytes);
-  } else {
-    Copy = spill(Operand, MinCopyAlign);
-  }
+  if (!isIndirect(Call, ArgNo))
+    return Copy;
   Value *Argument = addSlot(B.getPtrTy(), Align(), "launch.address");
   Indirects.push_back({Copy, Bytes, Argument});
   return Argument;

@@ -20,5 +20,5 @@ int main(void) {
   OK(gpufix_event_destroy(event));
   OK(gpufix_free(device));
   OK(gpufix_module_unload(module));
-  FAILS(gpufix_alloc(&device, 8, 0), DRIVER, "(4)");
+  FAILS(gpufix_alloc(&device, 8, 0), DRIVER, "the driver has shut down");
 }

@@ -12,6 +12,12 @@ define void @scalable(ptr %k, <vscale x 4 x i32> %v) {
   ret void
 }
 
+; HOST-DAG: in 'bits': cannot lower {{.*}} widen its elements to whole bytes
+define void @bits(ptr %k, { <4 x i1> } %v) {
+  call i32 (ptr, ptr, ...) @__gpufix_launch(ptr %k, ptr %k, { <4 x i1> } %v)
+  ret void
+}
+
 ; HOST-DAG: in 'forwards': cannot lower {{.*}} a musttail call hides its arguments
 define i32 @forwards(ptr %k, ptr %c, ...) {
   %s = musttail call i32 (ptr, ptr, ...) @__gpufix_launch(ptr %k, ptr %c, ...)
