@@ -4,7 +4,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(gpufix MODULE ${sources})
 target_include_directories(gpufix PRIVATE .)
 target_link_libraries(gpufix PRIVATE gpufix_llvm_headers)
-target_compile_definitions(gpufix PRIVATE GPUFIX_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gpufix PRIVATE
+  GPUFIX_VERSION="${PROJECT_VERSION}"
+  GPUFIX_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_precompile_headers(gpufix PRIVATE
   <llvm/Analysis/LoopInfo.h>
   <llvm/Analysis/ScalarEvolutionExpressions.h>

@@ -3,6 +3,7 @@
 #include "Passes/Passes.h"
 #include "Support/Compat.h"
 #include "Support/Diagnostics.h"
+#include "Target/GPUTarget.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -37,6 +38,8 @@ static constexpr Step Steps[] = {
     {PassID::Alloca, Phase::Early, placeSlots},
     {PassID::GlobalToLDS, Phase::Early, prepareCopies},
     {PassID::KernelArgs, Phase::Early, legalizeKernelArgs},
+    // Before inlining hides which function a sine came from.
+    {PassID::Math, Phase::Early, keepNativeMath},
     // After the repairs, and before the optimizer can delete a faulty store.
     {PassID::Verify, Phase::Early, verifyInput},
 
@@ -46,7 +49,10 @@ static constexpr Step Steps[] = {
     // A copy marker hides that its source is only read, so expand it first.
     {PassID::GlobalToLDS, Phase::Late, lowerCopies},
     {PassID::KernelArgs, Phase::Late, removeParameterCopies},
+    // Once LLVM has folded what it can, and again for what it has formed since.
+    {PassID::Math, Phase::Late, lowerMath},
 
+    {PassID::Math, Phase::Last, lowerMath},
     {PassID::KernelArgs, Phase::Last, exposeAddressUses},
     {PassID::Verify, Phase::Last, verifyOutput},
 };
@@ -154,6 +160,18 @@ static void registerCallbacks(PassBuilder &PB) {
       Adding(Phase::Late, Phase::Last));
 }
 
+/// For llc, which runs no pipeline. It never takes over code generation.
+static bool beforeCodeGen(Module &M, TargetMachine &, CodeGenFileType,
+                          raw_pwrite_stream &) {
+  ModuleAnalysisManager Unused;
+  if (getVendor(M))
+    StepsPass(getPassName(PassID::Math), "", /*Tune=*/false, [](const Step &S) {
+      return S.Pass == PassID::Math && S.When != Phase::Last;
+    }).run(M, Unused);
+  return false;
+}
+
 extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "gpufix", GPUFIX_VERSION, registerCallbacks};
+  return {LLVM_PLUGIN_API_VERSION, "gpufix", GPUFIX_VERSION, registerCallbacks,
+          beforeCodeGen};
 }

@@ -54,6 +54,8 @@ features = {
     "ptxas": shutil.which("ptxas"),
     "cuda-headers": (cuda / "include/cuda.h").exists(),
     "hip-headers": Path("/usr/include/hip/hip_runtime.h").exists(),
+    "libdevice": (cuda / "nvvm/libdevice/libdevice.10.bc").exists(),
+    "ocml": Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc").exists(),
     "flang": (llvm / "flang").exists(),
     "mlir": (llvm / "mlir-opt").exists(),
     "lsan": can_start("address"),

@@ -2,34 +2,22 @@
 
 #include "Analysis/Analyses.h"
 #include "Target/GPUTarget.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/CycleAnalysis.h"
-#include "llvm/Analysis/LazyValueInfo.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/Analysis/UniformityAnalysis.h"
-#include "llvm/IR/Dominators.h"
-#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 using namespace gpufix;
 
-template <typename... AnalysisTs>
-static void registerAll(FunctionAnalysisManager &FAM) {
-  (FAM.registerPass([] { return AnalysisTs(); }), ...);
-}
-
 Analyses::Analyses() {
-  registerAll<AssumptionAnalysis, CycleAnalysis, DominatorTreeAnalysis,
-              LazyValueAnalysis, LoopAnalysis, PassInstrumentationAnalysis,
-              ScalarEvolutionAnalysis, TargetLibraryAnalysis,
-              UniformityInfoAnalysis>(FAM);
+  // The first registration of an analysis is the one that counts.
   FAM.registerPass([this] {
     return TargetIRAnalysis(
         [this](const Function &F) { return getTargetInfo(F); });
   });
+  PassBuilder Builder;
+  Builder.registerFunctionAnalyses(FAM);
+  FAM.registerPass([this] { return ModuleAnalysisManagerFunctionProxy(MAM); });
+  Builder.registerModuleAnalyses(MAM);
 }
 
 /// Without a back end or a known chip the result is LLVM's default, for which

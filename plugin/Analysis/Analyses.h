@@ -43,6 +43,8 @@ private:
   llvm::TargetTransformInfo getTargetInfo(const llvm::Function &F);
 
   std::unique_ptr<llvm::TargetMachine> TM;
+  /// Empty, but function passes ask it what it has cached.
+  llvm::ModuleAnalysisManager MAM;
   llvm::FunctionAnalysisManager FAM;
 };
 

@@ -46,6 +46,10 @@ bool prepareCopies(llvm::Module &M, const PassContext &Ctx);
 bool inlineCopyHelpers(llvm::Module &M, const PassContext &Ctx);
 bool lowerCopies(llvm::Module &M, const PassContext &Ctx);
 
+// gpufix-math
+bool keepNativeMath(llvm::Module &M, const PassContext &Ctx);
+bool lowerMath(llvm::Module &M, const PassContext &Ctx);
+
 // gpufix-verify
 bool verifyInput(llvm::Module &M, const PassContext &Ctx);
 bool verifyOutput(llvm::Module &M, const PassContext &Ctx);

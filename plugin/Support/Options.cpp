@@ -64,6 +64,13 @@ static Error parseByValue(StringRef Value, Options &Opts) {
   return Error::success();
 }
 
+static Error parseDeviceLibs(StringRef Value, Options &Opts) {
+  if (Value.empty())
+    return createStringError("PATH is a bitcode file, or a folder above one");
+  Opts.DeviceLibs.emplace_back(Value);
+  return Error::success();
+}
+
 namespace {
 struct OptionInfo {
   StringLiteral Usage;
@@ -74,6 +81,7 @@ struct OptionInfo {
 static constexpr OptionInfo KnownOptions[] = {
     {"arch=CHIP[+ptxNN]", parseArch},
     {"by-value=KERNEL:ARG:SIZE:ALIGN", parseByValue},
+    {"device-libs=PATH", parseDeviceLibs},
     {"disable=PASS", parseDisable},
 };
 

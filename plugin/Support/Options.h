@@ -31,6 +31,7 @@ struct ByValueOption {
 struct Options {
   std::optional<ArchOption> Arch;
   llvm::SmallVector<ByValueOption, 0> ByValue;
+  llvm::SmallVector<std::string, 0> DeviceLibs;
   std::bitset<PassNames.size()> Disabled;
 
   bool isDisabled(PassID ID) const {

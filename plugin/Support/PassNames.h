@@ -16,6 +16,7 @@ enum class PassID : std::uint8_t {
   DescriptorSize,
   KernelArgs,
   GlobalToLDS,
+  Math,
   Verify,
 };
 
@@ -23,9 +24,10 @@ inline constexpr llvm::StringLiteral PassPrefix = "gpufix-";
 
 /// Indexed by PassID.
 inline constexpr std::array PassNames = {
-    "gpufix-interface",       "gpufix-alloca",      "gpufix-launch",
-    "gpufix-descriptor-size", "gpufix-kernel-args", "gpufix-global-to-lds",
-    "gpufix-verify",
+    "gpufix-interface",   "gpufix-alloca",
+    "gpufix-launch",      "gpufix-descriptor-size",
+    "gpufix-kernel-args", "gpufix-global-to-lds",
+    "gpufix-math",        "gpufix-verify",
 };
 
 constexpr const char *getPassName(PassID ID) {

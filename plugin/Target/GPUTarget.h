@@ -88,6 +88,9 @@ public:
   /// the back end copy a parameter whose address is taken.
   virtual llvm::Error checkParameterAddress() const = 0;
 
+  /// Whether one instruction computes a rough tanh of a float.
+  virtual bool hasApproximateTanh() const { return false; }
+
   // Ids and barriers.
 
   virtual llvm::Value *emitId(llvm::IRBuilderBase &B, IdKind Kind,

@@ -8,6 +8,7 @@
 using namespace llvm;
 using namespace gpufix;
 
+static constexpr unsigned TanhPTX = 70;
 static constexpr unsigned GridConstantPTX = 77;
 static constexpr unsigned LargeParametersPTX = 81;
 /// The most that a type by itself aligns a parameter.
@@ -81,6 +82,11 @@ public:
     return createStringError(formatv("PTX {0} has no grid_constant; {1}",
                                      nvptx::formatPTXVersion(PTXVersion),
                                      howToSelect(GridConstantPTX)));
+  }
+
+  bool hasApproximateTanh() const override {
+    return chip().MinPTXVersion >= lookupChip("sm_75").MinPTXVersion &&
+           PTXVersion >= TanhPTX;
   }
 
   Value *emitId(IRBuilderBase &B, IdKind Kind, unsigned Dim) const override {

@@ -5,6 +5,11 @@
 #include "Target/GPUTarget.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -59,6 +64,18 @@ void gpufix::promoteSlots(Function &F) {
       Slots.push_back(Slot);
   DominatorTree DT(F);
   PromoteMemToReg(Slots, DT);
+}
+
+void gpufix::foldBranches(Function &F, Analyses &AM) {
+  AM.run(InstSimplifyPass(), F);
+  AM.run(SimplifyCFGPass(), F);
+}
+
+void gpufix::simplify(Function &F, Analyses &AM) {
+  AM.run(SROAPass(SROAOptions::ModifyCFG), F);
+  AM.run(EarlyCSEPass(), F);
+  AM.run(InstCombinePass(), F);
+  AM.run(SimplifyCFGPass(), F);
 }
 
 void gpufix::emitWhile(IRBuilderBase &B, const Twine &Name,

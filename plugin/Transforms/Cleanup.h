@@ -3,6 +3,7 @@
 #ifndef GPUFIX_TRANSFORMS_CLEANUP_H
 #define GPUFIX_TRANSFORMS_CLEANUP_H
 
+#include "Analysis/Analyses.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -23,6 +24,12 @@ void gatherStaticSlots(llvm::Function &F);
 
 /// Turns the slots that hold plain variables into registers.
 void promoteSlots(llvm::Function &F);
+
+/// Folds constants, and removes the code that they make unreachable.
+void foldBranches(llvm::Function &F, Analyses &AM);
+
+/// Runs LLVM's basic clean-up: SROA, CSE, InstCombine and SimplifyCFG.
+void simplify(llvm::Function &F, Analyses &AM);
 
 /// Emits `while (Condition()) Body()` at \p B's position, and leaves \p B after
 /// it. Condition runs in an empty block, so it may start with a phi.

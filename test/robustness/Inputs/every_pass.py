@@ -15,6 +15,7 @@ PASSES = [
     "descriptor-size",
     "kernel-args",
     "global-to-lds",
+    "math",
     "verify",
 ]
 PIPELINES = [

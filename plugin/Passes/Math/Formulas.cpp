@@ -1,0 +1,267 @@
+//===- Formulas.cpp - Compute one scalar math function --------------------===//
+//
+// In order of preference: the back end's own instruction; a few exact ones; the
+// library at this type; any of those at float, for a 16-bit type.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Passes/Math/Formulas.h"
+#include "Support/Diagnostics.h"
+#include "Transforms/Cleanup.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static SmallVector<Type *, 3> getTypes(ArrayRef<Value *> Values) {
+  return map_to_vector<3>(Values, std::mem_fn(&Value::getType));
+}
+
+/// \p N as an i32. An exponent beyond that overflows or underflows all the
+/// same.
+static Value *clampToInt32(IRBuilderBase &B, Value *N) {
+  if (Type *Ty = N->getType(); Ty->getIntegerBitWidth() > 32) {
+    N = B.CreateBinaryIntrinsic(Intrinsic::smin, N,
+                                ConstantInt::getSigned(Ty, INT32_MAX));
+    N = B.CreateBinaryIntrinsic(Intrinsic::smax, N,
+                                ConstantInt::getSigned(Ty, INT32_MIN));
+  }
+  return B.CreateSExtOrTrunc(N, B.getInt32Ty());
+}
+
+Value *Formulas::emit(StringRef Name, const ValueList &Operands) {
+  return emit(MathFunction::get(Name), Operands, Operands[0]->getType())[0];
+}
+
+ValueList Formulas::emit(const MathFunction &Row, ValueList Operands,
+                         ArrayRef<Type *> ResultTypes) {
+  Function &User = *B.GetInsertBlock()->getParent();
+  Type *Ty = Row.getType(getTypes(Operands));
+  if (std::optional<ValueList> Results =
+          emitByMethod(Row, Operands, ResultTypes[0]))
+    return *Results;
+
+  for (Value *&Operand : Operands)
+    if (Operand->getType()->isIntegerTy())
+      Operand = clampToInt32(B, Operand);
+  auto Types = map_to_vector<2>(ResultTypes, [&](Type *Result) {
+    return Result->isIntegerTy() ? B.getInt32Ty() : Result;
+  });
+  if (Row.isNative(Types, getTypes(Operands), IsApproximate, User))
+    return emitNative(Row, Operands, Types);
+
+  std::optional<std::string> Symbol =
+      Link.library().getSymbol(Row, *Ty, IsApproximate);
+  bool IsNarrow = Ty->getScalarSizeInBits() == 16;
+  if (IsNarrow && (!Symbol || IsApproximate) &&
+      Row.Method != MathFunction::LibraryAtType)
+    return emitThroughFloat(Row, Operands, Types);
+  if (!Symbol)
+    Failure = "the library has no version for " + describe(*Ty);
+  return emitFromLibrary(Row, Symbol.value_or(""), Operands, Types);
+}
+
+ValueList Formulas::emitNative(const MathFunction &Row,
+                               const ValueList &Operands,
+                               ArrayRef<Type *> ResultTypes) {
+  Type *Ty = ResultTypes.size() == 1
+                 ? ResultTypes[0]
+                 : StructType::get(B.getContext(), ResultTypes);
+  Value *Result = Row.Intrinsic == "frem"
+                      ? B.CreateFRem(Operands[0], Operands[1])
+                      : B.CreateIntrinsic(Ty,
+                                          Intrinsic::lookupIntrinsicID(
+                                              ("llvm." + Row.Intrinsic).str()),
+                                          Operands);
+  if (isa<Instruction>(Result) && isa<FPMathOperator>(Result))
+    cast<Instruction>(Result)->setHasApproxFunc(IsApproximate);
+  if (!Ty->isStructTy())
+    return {Result};
+  return {B.CreateExtractValue(Result, 0), B.CreateExtractValue(Result, 1)};
+}
+
+ValueList Formulas::emitThroughFloat(const MathFunction &Row,
+                                     ValueList Operands,
+                                     ArrayRef<Type *> ResultTypes) {
+  for (Value *&Operand : Operands)
+    if (Operand->getType()->isFloatingPointTy())
+      Operand = B.CreateFPExt(Operand, B.getFloatTy());
+  auto Wide = map_to_vector<2>(ResultTypes, [&](Type *Result) {
+    return Result->isIntegerTy() ? Result : B.getFloatTy();
+  });
+  ValueList Results = emit(Row, Operands, Wide);
+  for (auto [Result, Ty] : zip(Results, ResultTypes)) {
+    // InstCombine would narrow it again.
+    if (isa<BinaryOperator>(Result) && Row.Intrinsic == "frem")
+      Result = B.CreateArithmeticFence(Result, Result->getType());
+    if (!Ty->isIntegerTy())
+      Result = B.CreateFPTrunc(Result, Ty);
+  }
+  return Results;
+}
+
+Function *Formulas::declare(StringRef Symbol) {
+  if (!Failure.empty())
+    return nullptr;
+  Expected<Function &> Declared = Link.declare(Symbol);
+  if (Declared)
+    return &*Declared;
+  Failure = toString(Declared.takeError());
+  return nullptr;
+}
+
+static CallInst *createCall(IRBuilderBase &B, Function &Callee,
+                            ArrayRef<Value *> Operands) {
+  CallInst *Call = B.CreateCall(&Callee, Operands);
+  Call->setCallingConv(Callee.getCallingConv());
+  return Call;
+}
+
+ValueList Formulas::emitFromLibrary(const MathFunction &Row, StringRef Symbol,
+                                    ValueList Operands,
+                                    ArrayRef<Type *> ResultTypes) {
+  ValueList Results;
+  for (Type *Ty : ResultTypes)
+    Results.push_back(PoisonValue::get(Ty));
+  Function *Callee = declare(Symbol);
+  if (!Callee)
+    return Results;
+
+  size_t Inputs = Operands.size();
+  size_t Returned = !Callee->getReturnType()->isVoidTy();
+  ArrayRef<Type *> Parameters = Callee->getFunctionType()->params();
+  if (Parameters.size() != Inputs + Row.Results.size() - Returned ||
+      !equal(Parameters.take_front(Inputs), getTypes(Operands)) ||
+      !all_of(Parameters.drop_front(Inputs), std::mem_fn(&Type::isPointerTy)) ||
+      (Returned && Callee->getReturnType() != ResultTypes[0])) {
+    Failure = ("the library's " + Symbol + " has an unknown signature").str();
+    return Results;
+  }
+  ValueList Slots;
+  for (Type *Ty : ResultTypes.drop_front(Returned)) {
+    Slots.push_back(
+        createSlot(*B.GetInsertBlock()->getParent(), Ty, Align(8), "result"));
+    Operands.push_back(
+        B.CreateAddrSpaceCast(Slots.back(), Parameters[Operands.size()]));
+  }
+  Results[0] = createCall(B, *Callee, Operands);
+  for (auto [Index, Slot] : enumerate(Slots))
+    Results[Returned + Index] =
+        B.CreateLoad(ResultTypes[Returned + Index], Slot);
+  return Results;
+}
+
+/// \p V as \p Ty, or null. flang makes a complex number a struct, and ocml a
+/// vector.
+static Value *adapt(IRBuilderBase &B, Value *V, Type *Ty) {
+  if (V->getType() == Ty)
+    return V;
+  auto *Vector =
+      dyn_cast<FixedVectorType>(Ty->isStructTy() ? V->getType() : Ty);
+  auto *Struct = dyn_cast<StructType>(Ty->isStructTy() ? Ty : V->getType());
+  if (!Vector || !Struct || Vector->getNumElements() != 2 ||
+      !Struct->elements().equals(
+          {Vector->getElementType(), Vector->getElementType()}))
+    return nullptr;
+  Value *Result = PoisonValue::get(Ty);
+  for (unsigned Part : {0, 1})
+    Result =
+        Ty == Struct
+            ? B.CreateInsertValue(Result, B.CreateExtractElement(V, Part), Part)
+            : B.CreateInsertElement(Result, B.CreateExtractValue(V, Part),
+                                    Part);
+  return Result;
+}
+
+Value *Formulas::emitCall(StringRef Symbol, FunctionType *Ty,
+                          ValueList Operands) {
+  Function *Callee = declare(Symbol);
+  if (!Callee)
+    return nullptr;
+  for (auto [Operand, Parameter] : zip(Operands, Callee->args()))
+    Operand = adapt(B, Operand, Parameter.getType());
+  Value *Result = nullptr;
+  if (Operands.size() == Callee->arg_size() && !is_contained(Operands, nullptr))
+    Result = adapt(B, createCall(B, *Callee, Operands), Ty->getReturnType());
+  if (!Result)
+    Failure = "the library defines it as '" +
+              describe(*Callee->getFunctionType()) + "'";
+  return Result;
+}
+
+/// exp2(y * log2(x)) is NaN for each negative base, and for 0 to the 0.
+Value *Formulas::emitFastPower(Value *X, Value *Y) {
+  Type *Ty = X->getType();
+  auto Number = [&](double V) { return ConstantFP::get(Ty, V); };
+  Value *Base = emit("fabs", {X});
+  Value *Size = emit("exp2", {B.CreateFMul(Y, emit("log2", {Base}))});
+  Value *IsOne = B.CreateOr(B.CreateFCmpOEQ(Y, Number(0)),
+                            B.CreateFCmpOEQ(Base, Number(1)));
+  Size = B.CreateSelect(IsOne, Number(1), Size);
+
+  auto IsWhole = [&](Value *V) {
+    return B.CreateFCmpOEQ(emit("trunc", {V}), V);
+  };
+  Value *IsOdd = B.CreateAnd(
+      IsWhole(Y), B.CreateNot(IsWhole(B.CreateFMul(Y, Number(0.5)))));
+  Value *Signed = B.CreateSelect(IsOdd, emit("copysign", {Size, X}), Size);
+  Value *IsComplex =
+      B.CreateAnd(B.CreateFCmpOLT(X, Number(0)), B.CreateNot(IsWhole(Y)));
+  return B.CreateSelect(IsComplex, ConstantFP::getQNaN(Ty), Signed);
+}
+
+/// The libraries take only 32-bit exponents.
+Value *Formulas::emitLongPower(Value *X, Value *N) {
+  Value *Base = B.CreateFPExt(emit("fabs", {X}), B.getDoubleTy());
+  Value *Size = B.CreateFPTrunc(
+      emit("pow", {Base, B.CreateSIToFP(N, B.getDoubleTy())}), X->getType());
+  return B.CreateSelect(B.CreateTrunc(N, B.getInt1Ty()),
+                        emit("copysign", {Size, X}), Size);
+}
+
+std::optional<ValueList> Formulas::emitByMethod(const MathFunction &Row,
+                                                const ValueList &Operands,
+                                                Type *ResultTy) {
+  Value *X = Operands.front(), *Y = Operands.back();
+  Type *Ty = X->getType();
+  bool IsFast = IsApproximate && Ty->isFloatTy();
+  switch (Row.Method) {
+  case MathFunction::Power:
+    if (IsFast)
+      return ValueList{emitFastPower(X, Y)};
+    break;
+  case MathFunction::IntegerPower:
+    if (Y->getType()->getIntegerBitWidth() > 32)
+      return ValueList{emitLongPower(X, Y)};
+    break;
+  case MathFunction::SineAndCosine:
+    if (IsFast)
+      return ValueList{emit("sin", {X}), emit("cos", {X})};
+    break;
+  case MathFunction::RoundToInteger:
+  case MathFunction::RintToInteger: {
+    bool IsRound = Row.Method == MathFunction::RoundToInteger;
+    // Out of range the result is unspecified, but it is not poison.
+    return ValueList{B.CreateFreeze(
+        B.CreateFPToSI(emit(IsRound ? "round" : "rint", {X}), ResultTy))};
+  }
+  case MathFunction::SplitFraction: {
+    Value *Whole = emit("trunc", {X});
+    Value *Fraction =
+        B.CreateSelect(B.CreateFCmpOEQ(X, Whole), ConstantFP::getZero(Ty),
+                       B.CreateFSub(X, Whole));
+    return ValueList{emit("copysign", {Fraction, X}), Whole};
+  }
+  case MathFunction::Modulo: {
+    Value *Zero = ConstantFP::getZero(Ty);
+    Value *Rest = emit("fmod", {X, Y});
+    Value *Wraps = B.CreateAnd(
+        B.CreateFCmpONE(Rest, Zero),
+        B.CreateXor(B.CreateFCmpOLT(X, Zero), B.CreateFCmpOLT(Y, Zero)));
+    return ValueList{B.CreateSelect(Wraps, B.CreateFAdd(Rest, Y), Rest)};
+  }
+  default:
+    break;
+  }
+  return std::nullopt;
+}
