@@ -12,12 +12,16 @@ add_library(gpufix_sim_core STATIC
   Lanes.cpp
   Launch.cpp
   Machine.cpp
+  Math.cpp
+  MathFunctions.cpp
   Memory.cpp
   Operations.cpp
   Options.cpp
   Program.cpp
+  TranslateAssembly.cpp
   TranslateCalls.cpp
   TranslateFunctions.cpp
+  TranslateMath.cpp
   TranslateValues.cpp)
 set_target_properties(gpufix_sim_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON

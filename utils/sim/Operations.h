@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include "MathFunctions.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/Instruction.h"
@@ -37,6 +38,7 @@ llvm::ArrayRef<Operation> controlOperations();
 llvm::ArrayRef<Operation> copyOperations();
 llvm::ArrayRef<Operation> idOperations();
 llvm::ArrayRef<Operation> laneOperations();
+llvm::ArrayRef<Operation> mathOperations();
 
 /// A place where the translated code calls the machine.
 struct Site {
@@ -71,6 +73,8 @@ struct Site {
   bool StartsDead = false;
   /// The offsets and sizes of an aggregate's parts that are not padding.
   std::vector<std::pair<uint64_t, uint64_t>> Fields;
+
+  MathCall Math;
 
   /// A slot's name, or the cause of a failed check.
   std::string Text;

@@ -101,6 +101,9 @@ Value *Translator::translateCall(const CallInst &Call) {
         Assembly->getConstraintString() == "=v,0" &&
         Call.getType() == Call.getArgOperand(0)->getType())
       return mapValue(Call.getArgOperand(0));
+    if (vendorOf(*P.Source) == Vendor::NVIDIA)
+      if (Value *Result = translatePTX(Call, Text))
+        return Result;
     unsupported("the inline assembly \"" + Assembly->getAsmString() + "\", \"" +
                 Assembly->getConstraintString() + "\"");
     return nullptr;
@@ -125,8 +128,8 @@ Value *Translator::translateCall(const CallInst &Call) {
   const Operation *Marker =
       Name.starts_with("__gpufix_") ? findOperation(Name) : nullptr;
   if (!Marker)
-    unsupported("a call of the undefined function '" + Name + "'");
-  else if (!hasMarkerSignature(Name, *Call.getFunctionType()))
+    return translateLibraryCall(Call, Name);
+  if (!hasMarkerSignature(Name, *Call.getFunctionType()))
     unsupported("a call of '" + Name + "' with the wrong signature");
   else
     return translateOperation(Call, *Marker);
@@ -226,6 +229,8 @@ Value *Translator::translateIntrinsic(const IntrinsicInst &Call) {
         B.CreateNot(B.CreateZExt(Cleared, mapType(Call.getType()))));
   }
   default:
+    if (Value *Result = translateMathIntrinsic(Call))
+      return Result;
     return translateArithmetic(Call);
   }
 }
@@ -234,10 +239,6 @@ Value *Translator::translateIntrinsic(const IntrinsicInst &Call) {
 static bool isArithmetic(const IntrinsicInst &Call) {
   Intrinsic::ID ID = Call.getIntrinsicID();
   return isTriviallyVectorizable(ID) || isa<WithOverflowInst>(Call) ||
-         is_contained({Intrinsic::frexp, Intrinsic::ldexp, Intrinsic::modf,
-                       Intrinsic::sincos, Intrinsic::lround,
-                       Intrinsic::llround},
-                      ID) ||
          Intrinsic::getBaseName(ID).starts_with("llvm.vector.reduce.");
 }
 
@@ -251,9 +252,6 @@ Value *Translator::translateArithmetic(const IntrinsicInst &Call) {
   for (const Value *Argument : Call.args())
     Arguments.push_back(mapValue(Argument));
   Intrinsic::ID ID = Call.getIntrinsicID();
-  // GPUs fuse, whatever the host can do.
-  if (ID == Intrinsic::fmuladd)
-    return B.CreateIntrinsic(Call.getType(), Intrinsic::fma, Arguments);
   // Poison would be whatever a host register held, and differ between runs.
   if (ID == Intrinsic::ctlz || ID == Intrinsic::cttz)
     Arguments[1] = B.getFalse();

@@ -138,6 +138,9 @@ void Translator::translateBlock(const BasicBlock &Block, bool IsLoopHeader) {
 Value *Translator::translateInstruction(const Instruction &I) {
   if (I.isIntDivRem())
     checkDivision(I);
+  if (isa<FCmpInst, FPExtInst, FPTruncInst>(I) ||
+      (I.isBinaryOp() && I.getType()->isFPOrFPVectorTy()))
+    return translateFloatOperator(I);
   if (I.isCast() || I.isBinaryOp() || isa<GetElementPtrInst>(I))
     return translateOperator(cast<Operator>(I));
 
@@ -182,7 +185,6 @@ Value *Translator::translateInstruction(const Instruction &I) {
   case Instruction::Switch:
   case Instruction::FNeg:
   case Instruction::ICmp:
-  case Instruction::FCmp:
   case Instruction::Select:
   case Instruction::ExtractElement:
   case Instruction::InsertElement:

@@ -101,6 +101,22 @@ private:
   llvm::Value *callHost(uintptr_t Function, llvm::Type *ResultType,
                         const Site &S, llvm::Value *Argument = nullptr);
 
+  // TranslateMath.cpp
+  bool flushesDenormals(llvm::Type *T) const;
+  /// Applies the denormal mode of the function in hand.
+  llvm::Value *flush(llvm::Value *V);
+  llvm::SmallVector<llvm::Value *, 2>
+  emitMath(MathCall Math, llvm::ArrayRef<llvm::Value *> Arguments,
+           llvm::ArrayRef<llvm::Type *> Types);
+  llvm::Value *translateFloatOperator(const llvm::Instruction &I);
+  llvm::Value *translateWordIntrinsic(const llvm::IntrinsicInst &Call);
+  llvm::Value *translateMathIntrinsic(const llvm::IntrinsicInst &Call);
+  llvm::Value *translateLibraryCall(const llvm::CallInst &Call,
+                                    llvm::StringRef Name);
+
+  // TranslateAssembly.cpp
+  llvm::Value *translatePTX(const llvm::CallInst &Call, llvm::StringRef Text);
+
   Program &P;
   llvm::Module &Host;
   const llvm::DataLayout &Layout;
