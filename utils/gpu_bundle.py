@@ -15,6 +15,8 @@ import tempfile
 from pathlib import Path
 
 from backend import LLVM_BIN, ToolError, compile_ir, run
+from math_values import PROGRAM as MATH
+from math_values import choose, choose_for_gpu, write_kernels
 from mlir_program import lower
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -70,6 +72,10 @@ def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
         ir = Path(f"{stem}.ll")
         optimize(device, arch, plugin, ir)
         ir.with_suffix(".ptx").write_text(compile_ir(ir, arch).assembly)
+    if source.samefile(MATH):
+        flags = ["-O3", f"-load-pass-plugin={plugin}"]
+        ir = write_kernels(choose_for_gpu(arch), arch, flags, folder)
+        ir.with_suffix(".ptx").write_text(compile_ir(ir, arch).assembly)
     if source.suffix == ".c":
         return Path(shutil.copy(source, f"{stem}.c")).name
     if source.suffix == ".mlir":
@@ -80,12 +86,26 @@ def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
     return f"{stem.name}.o"
 
 
-def default_files() -> list[Path]:
+def finds_libdevice(plugin: Path) -> bool:
+    variants = choose("sm_90", "^cos_double_intrinsic$")
+    flags = ["-O0", f"-load-pass-plugin={plugin}"]
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            write_kernels(variants, "sm_90", flags, Path(folder))
+        except ToolError as error:
+            return "libdevice" not in error.args[1]
+    return True
+
+
+def default_files(plugin: Path) -> list[Path]:
     suffixes = PROGRAM_SUFFIXES
     if not (LLVM_BIN / "mlir-opt").exists():
         print("there is no mlir-opt, so the MLIR programs are left out")
         suffixes = suffixes - {".mlir"}
     programs = [file for file in SUITE.glob("programs/*") if file.suffix in suffixes]
+    if not finds_libdevice(plugin):
+        print("there is no libdevice, so the math program is left out")
+        programs.remove(MATH)
     return [*sorted(SUITE.glob("cases/*.cu")), *sorted(programs), BENCHMARK]
 
 
@@ -119,7 +139,7 @@ def main() -> int:
     parser.add_argument("--arch", default="sm_90", help="sm_NN[+ptxNN]; sm_90+ptx80")
     parser.add_argument("--plugin", type=Path, default=BUILD / "lib/libgpufix.so")
     args = parser.parse_args()
-    files = args.files or default_files()
+    files = args.files or default_files(args.plugin)
     output = args.output.resolve()
     if not re.fullmatch(r"sm_\d+[af]?(\+ptx\d+)?", args.arch):
         parser.error(f"--arch takes sm_NN[+ptxNN], not {args.arch}")
