@@ -32,6 +32,11 @@ static Real scale(Real X, Real Exponent) {
   return ldexpl(X, int(std::clamp(Exponent, -4096.0L, 4096.0L)));
 }
 
+/// glibc's powl is wrong for an infinity to the power -2^63.
+static Real integerPower(Real X, Real N) {
+  return powl(X, N == -0x1p63L ? N + 2 : N);
+}
+
 static Real root(Real X, Real N) {
   if (N == 0 || (X < 0 && fmodl(N, 2) == 0))
     return NAN;
@@ -188,7 +193,7 @@ static constexpr MathFunction Library[] = {
     {"lround", "i:f", AS(roundl(X))},
     {"modf", "ff:f", splitWhole},
     {"nextafter", "f:ff", nextAfter},
-    {"pown", "f:fi", AS(powl(X, Y))},
+    {"pown", "f:fi", AS(integerPower(X, Y))},
     {"powr", "f:ff", AS(X < 0 ? NAN : expl(Y * logl(X)))},
     {"remquo", "fi:ff", splitQuotient},
     {"rootn", "f:fi", AS(root(X, Y))},
@@ -222,7 +227,7 @@ static constexpr MathFunction Intrinsics[] = {
     {"minimum", "f:ff", AS(minimumOf(X, Y))},
     {"minimumnum", "f:ff", AS(lesser(X, Y))},
     {"minnum", "f:ff", AS(lesser(X, Y))},
-    {"powi", "f:fi", AS(powl(X, Y))},
+    {"powi", "f:fi", AS(integerPower(X, Y))},
     {"roundtozero", "f:f", AS(truncl(X))},
     {"sitofp", "f:i", AS(X)},
     {"uitofp", "f:u", AS(X)},
