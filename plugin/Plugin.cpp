@@ -35,9 +35,12 @@ static constexpr Step Steps[] = {
     // A registration needs its slot's count repaired, but not yet rounded up.
     {PassID::Alloca, Phase::Early, repairSlotCounts},
     {PassID::DescriptorSize, Phase::Early, sizeRegistrations},
+    {PassID::SharedMemory, Phase::Early, lowerSharedSlots},
     {PassID::Alloca, Phase::Early, placeSlots},
+    {PassID::Interface, Phase::Early, dissolveDescriptors},
     {PassID::GlobalToLDS, Phase::Early, prepareCopies},
     {PassID::KernelArgs, Phase::Early, legalizeKernelArgs},
+    {PassID::PointerAttrs, Phase::Early, checkPointerAttrs},
     // Before inlining hides which function a sine came from.
     {PassID::Math, Phase::Early, keepNativeMath},
     // After the repairs, and before the optimizer can delete a faulty store.
@@ -46,24 +49,29 @@ static constexpr Step Steps[] = {
     {PassID::GlobalToLDS, Phase::Inlining, inlineCopyHelpers},
 
     {PassID::Alloca, Phase::Late, makeDeviceSlotsStatic},
-    // A copy marker hides that its source is only read, so expand it first.
     {PassID::GlobalToLDS, Phase::Late, lowerCopies},
     {PassID::KernelArgs, Phase::Late, removeParameterCopies},
+    // A struct's pointers are in sight once its copies are gone.
+    {PassID::PointerAttrs, Phase::Late, inferPointerAttrs},
     // Once LLVM has folded what it can, and again for what it has formed since.
     {PassID::Math, Phase::Late, lowerMath},
 
     {PassID::Math, Phase::Last, lowerMath},
+    // LLVM optimizes best while each buffer is a variable of its own.
+    {PassID::SharedMemory, Phase::Last, reuseSharedMemory},
+    {PassID::SharedMemory, Phase::Last, makeSharedDynamic},
     {PassID::KernelArgs, Phase::Last, exposeAddressUses},
     {PassID::Verify, Phase::Last, verifyOutput},
+    {PassID::Manifest, Phase::Last, writeManifest},
 };
 
 namespace {
 /// Runs some of the steps, under one name.
 class StepsPass : public PassInfoMixin<StepsPass> {
 public:
-  StepsPass(StringRef Name, StringRef Parameters, bool Tune,
+  StepsPass(StringRef Name, StringRef Parameters, unsigned Level,
             function_ref<bool(const Step &)> IsSelected)
-      : Name(Name), Parameters(Parameters), Tune(Tune) {
+      : Name(Name), Parameters(Parameters), Level(Level) {
     copy_if(Steps, std::back_inserter(Selected), IsSelected);
   }
 
@@ -99,13 +107,13 @@ private:
     bool Changed = false;
     for (const Step &S : Selected)
       if (!Opts->isDisabled(S.Pass))
-        Changed |= S.Run(M, {*Opts, Tune});
+        Changed |= S.Run(M, {*Opts, Level});
     return Changed;
   }
 
   StringRef Name;
   std::string Parameters;
-  bool Tune;
+  unsigned Level;
   bool ShowsErrors = true;
   SmallVector<Step, 4> Selected;
 };
@@ -117,14 +125,14 @@ static bool parsePass(StringRef Text, ModulePassManager &MPM,
   if (Name != Text && !Parameters.consume_back(">"))
     return false;
   if (Name == "gpufix") {
-    MPM.addPass(StepsPass("gpufix", Parameters, /*Tune=*/true,
+    MPM.addPass(StepsPass("gpufix", Parameters, /*Level=*/2,
                           [](const Step &) { return true; }));
     return true;
   }
   const auto *Known = find(PassNames, Name);
   if (Known == PassNames.end())
     return false;
-  MPM.addPass(StepsPass(*Known, Parameters, /*Tune=*/true, [&](const Step &S) {
+  MPM.addPass(StepsPass(*Known, Parameters, /*Level=*/2, [&](const Step &S) {
     return S.Run == assignTarget ||
            (getPassName(S.Pass) == *Known && S.When != Phase::Inlining);
   }));
@@ -136,7 +144,7 @@ static void addPhase(ModulePassManager &MPM, Phase When,
   for (const Step &S : Steps) {
     if (S.When != When)
       continue;
-    StepsPass Pass(getPassName(S.Pass), "", Level != OptimizationLevel::O0,
+    StepsPass Pass(getPassName(S.Pass), "", Level.getSpeedupLevel(),
                    [&](const Step &Other) { return &Other == &S; });
     MPM.addPass(&S == std::prev(std::end(Steps))
                     ? std::move(Pass)
@@ -165,7 +173,7 @@ static bool beforeCodeGen(Module &M, TargetMachine &, CodeGenFileType,
                           raw_pwrite_stream &) {
   ModuleAnalysisManager Unused;
   if (getVendor(M))
-    StepsPass(getPassName(PassID::Math), "", /*Tune=*/false, [](const Step &S) {
+    StepsPass(getPassName(PassID::Math), "", /*Level=*/0, [](const Step &S) {
       return S.Pass == PassID::Math && S.When != Phase::Last;
     }).run(M, Unused);
   return false;

@@ -25,6 +25,48 @@ Type *gpufix::getByValueType(const Argument &Arg) {
   return Arg.hasByRefAttr() ? Arg.getParamByRefType() : nullptr;
 }
 
+bool gpufix::isPassedByValue(const Argument &Arg) {
+  const Function &F = *Arg.getParent();
+  return getByValueType(Arg) && isKernel(F) &&
+         (Arg.hasByValAttr() ||
+          Arg.hasAttribute(GPUTarget::get(F)->parameterForm().Kind));
+}
+
+static std::optional<unsigned> getNumber(const Argument &Arg, StringRef Name) {
+  unsigned Number = 0;
+  if (to_integer(Arg.getAttributes().getAttribute(Name).getValueAsString(),
+                 Number, 10))
+    return Number;
+  return std::nullopt;
+}
+
+std::optional<unsigned> gpufix::getBinding(const Argument &Arg) {
+  return getNumber(Arg, BindingAttr);
+}
+
+std::optional<unsigned> gpufix::getConstantOrdinal(const Argument &Arg) {
+  return getNumber(Arg, ConstantAttr);
+}
+
+SmallVector<ParameterPlace, 8>
+gpufix::layOutParameters(const Function &Kernel) {
+  std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
+  SmallVector<ParameterPlace, 8> Places;
+  for (const Argument &Arg : Kernel.args()) {
+    Type *Ty = isPassedByValue(Arg) ? getByValueType(Arg) : Arg.getType();
+    uint64_t End = Places.empty() ? 0 : Places.back().end();
+    if (!Ty->isSized()) {
+      Places.push_back({End, 0, Align()});
+      continue;
+    }
+    Align A = Target->getParameterAlign(Arg);
+    Places.push_back(
+        {alignTo(End, A),
+         Kernel.getDataLayout().getTypeAllocSize(Ty).getKnownMinValue(), A});
+  }
+  return Places;
+}
+
 SmallVector<ShapeStatement, 2>
 gpufix::getShapeStatements(const Function &Kernel) {
   SmallVector<ShapeStatement, 2> Statements;

@@ -12,6 +12,11 @@ inline constexpr llvm::StringLiteral KernelAttr = "gpufix.kernel";
 inline constexpr llvm::StringLiteral WorkgroupSizeAttr =
     "gpufix.workgroup-size";
 
+/// On the parameters that were made for bindings and constants, with the
+/// number.
+inline constexpr llvm::StringLiteral BindingAttr = "gpufix.binding";
+inline constexpr llvm::StringLiteral ConstantAttr = "gpufix.constant";
+
 bool isKernel(const llvm::Function &F);
 
 /// A snapshot, so that the caller may replace kernels as it goes.
@@ -19,6 +24,22 @@ llvm::SmallVector<llvm::Function *, 8> getKernels(llvm::Module &M);
 
 /// The type whose bytes a byval or byref parameter points to, or null.
 llvm::Type *getByValueType(const llvm::Argument &Arg);
+
+/// Whether \p Arg is a kernel's pointer to bytes that the launch passes.
+bool isPassedByValue(const llvm::Argument &Arg);
+
+std::optional<unsigned> getBinding(const llvm::Argument &Arg);
+std::optional<unsigned> getConstantOrdinal(const llvm::Argument &Arg);
+
+/// Where a launch puts one parameter.
+struct ParameterPlace {
+  uint64_t Offset, Bytes;
+  llvm::Align Alignment;
+
+  uint64_t end() const { return Offset + Bytes; }
+};
+llvm::SmallVector<ParameterPlace, 8>
+layOutParameters(const llvm::Function &Kernel);
 
 /// One statement of a kernel's workgroup size, as the input has it.
 struct ShapeStatement {

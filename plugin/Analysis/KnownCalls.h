@@ -1,6 +1,6 @@
 //===- KnownCalls.h - Calls whose body is out of sight --------------------===//
 //
-// What launch entry points and tensor-map instructions do with a pointer.
+// What launch entry points, library functions and the targets' intrinsics do.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,6 +22,38 @@ bool isTensorMapOperand(const llvm::Use &U);
 
 inline constexpr unsigned TensorMapBytes = 128;
 inline constexpr unsigned TensorMapAlignment = 64;
+
+/// Whether \p Call is of an undefined math or C library function, which calls
+/// none of the program's, and names none of its variables.
+bool isLibraryCall(const llvm::CallBase &Call);
+bool isPrintf(const llvm::CallBase &Call);
+
+/// Whether \p Call is assembly that has no address to access, and no barrier.
+bool isPlainAssembly(const llvm::CallBase &Call);
+
+/// Whether \p Call gives a value or an address that the launch fixes for the
+/// whole workgroup, such as its number or its size.
+bool isLaunchData(const llvm::CallBase &Call);
+
+// Intrinsics that order accesses, and make none but through their operands.
+bool isWorkgroupSync(const llvm::CallBase &Call);
+bool isWiderSync(const llvm::CallBase &Call);
+
+/// Whether \p Call is a copy marker, a cp.async or a direct load to LDS.
+bool isCopyToShared(const llvm::CallBase &Call);
+bool isCopySource(const llvm::Use &U);
+
+/// Whether \p Call loads or stores a matrix fragment, and is then done.
+bool isMatrixAccess(const llvm::CallBase &Call);
+
+/// What a call does to this thread's copies that outlast a barrier.
+struct AsyncStep {
+  enum KindTy : std::uint8_t { None, Copy, Commit, Wait, WaitForAll };
+  KindTy Kind = None;
+  /// The newest groups that a Wait does not wait for.
+  std::uint64_t Pending = 0;
+};
+AsyncStep getAsyncStep(const llvm::CallBase &Call);
 
 } // namespace gpufix
 

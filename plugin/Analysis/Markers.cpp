@@ -20,6 +20,14 @@ static constexpr MarkerInfo Markers[] = {
    PassID::Interface, true, false},
   {Marker::Barrier, "__gpufix_barrier", "void ()",
    PassID::Interface, true, true},
+  {Marker::Binding, "__gpufix_binding", "ptr (i32, i64, i32)",
+   PassID::Interface, true, false},
+  {Marker::Constant, "__gpufix_constant", "i32 (i32)",
+   PassID::Interface, true, false},
+  {Marker::DescriptorInit, "__gpufix_descriptor_init",
+   "void (ptr, ptr, i64, i64, i32, ptr)", PassID::Interface, true, false},
+  {Marker::Element, "__gpufix_element", "ptr (ptr, i32, i64, ptr)",
+   PassID::Interface, true, false},
   {Marker::CopyAsync, "__gpufix_copy_async", "void (ptr, ptr, i64, i32)",
    PassID::GlobalToLDS, true, true},
   {Marker::CopyTile, "__gpufix_copy_tile",
@@ -38,11 +46,12 @@ static constexpr MarkerInfo Markers[] = {
 
 bool MarkerInfo::accepts(const CallBase &Call) const {
   // Going by the operands admits C's declarations without a prototype.
-  auto Types = map_range(Call.args(), [](const Value *Operand) {
-    Type &Ty = *Operand->getType();
+  auto Spell = [](const Value *V) {
+    Type &Ty = *V->getType();
     return Ty.isPointerTy() ? "ptr" : describe(Ty);
-  });
-  std::string Given = describe(*Call.getType()) + " (" + join(Types, ", ");
+  };
+  std::string Given =
+      Spell(&Call) + " (" + join(map_range(Call.args(), Spell), ", ");
   StringRef Fixed = Signature;
   if (Fixed.consume_back("...)"))
     return StringRef(Given + ", ").starts_with(Fixed);

@@ -5,6 +5,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/KnownCalls.h"
 #include "Analysis/Origins.h"
+#include "Target/AMDGPU.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -15,10 +16,11 @@ using namespace gpufix;
 /// How many slots deep an address is followed.
 static constexpr unsigned MaxDepth = 3;
 
-static Function &getOwner(Value &V) {
+static Function *getOwner(Value &V) {
   if (auto *Arg = dyn_cast<Argument>(&V))
-    return *Arg->getParent();
-  return *cast<Instruction>(V).getFunction();
+    return Arg->getParent();
+  auto *I = dyn_cast<Instruction>(&V);
+  return I ? I->getFunction() : nullptr;
 }
 
 PointerUses::PointerUses(Value &Root, Scope Reach)
@@ -56,7 +58,19 @@ void PointerUses::escape(Use &U) {
     Escape = cast<Instruction>(U.getUser());
 }
 
+/// A variable's address is also used by constants.
+void PointerUses::visitConstant(Constant &User, Carrier C) {
+  if (!isa<GlobalValue>(User))
+    return followThrough(
+        User, C,
+        isa<GEPOperator, AddrSpaceCastOperator, PtrToIntOperator>(User));
+  if (!Escape && !User.getName().starts_with("llvm."))
+    Escape = &User;
+}
+
 void PointerUses::visit(Use &U, Carrier C) {
+  if (auto *User = dyn_cast<Constant>(U.getUser()))
+    return visitConstant(*User, C);
   auto &I = *cast<Instruction>(U.getUser());
   switch (I.getOpcode()) {
   case Instruction::Load:
@@ -191,6 +205,12 @@ void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
   if (C.Depth == 0 && isTensorMapOperand(U))
     return visitAccess(U, C, PointerAccess::TensorMap);
 
+  if (C.Depth == 0 && U->getType()->isPointerTy() && isCopyToShared(Call))
+    return visitAccess(
+        U, C, isCopySource(U) ? PointerAccess::Read : PointerAccess::Write);
+  if (amdgpu::isOpaque(Call) || (!RootFunction && amdgpu::isFirstLane(Call)))
+    return followThrough(Call, C);
+
   Function *Callee = getVisibleCallee(Call);
   Argument *Arg =
       Callee && ArgNo < Callee->arg_size() ? Callee->getArg(ArgNo) : nullptr;
@@ -206,7 +226,7 @@ void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
   if (isIntrinsicReturningPointerAliasingArgumentWithoutCapturing(
           &Call, /*MustPreserveNullness=*/false))
     return followThrough(Call, C);
-  if (!Call.doesNotCapture(ArgNo))
+  if (!Call.doesNotCapture(ArgNo) && !isMatrixAccess(Call))
     return escape(U);
   if (Call.onlyReadsMemory() || Call.onlyReadsMemory(ArgNo))
     return visitAccess(U, C, PointerAccess::Read);
@@ -218,7 +238,7 @@ void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
 void PointerUses::enterCallee(CallBase &Call, Argument &Arg, Carrier C) {
   Use &Operand = Call.getArgOperandUse(Arg.getArgNo());
   // In another frame of its own function, the same alloca is another object.
-  if (Arg.getParent() == &RootFunction && isa<AllocaInst>(Root))
+  if (Arg.getParent() == RootFunction && isa<AllocaInst>(Root))
     return escape(Operand);
   if (C.Depth != 0)
     Reloads.push_back(&Operand);
@@ -230,8 +250,16 @@ void PointerUses::enterCallee(CallBase &Call, Argument &Arg, Carrier C) {
 }
 
 void PointerUses::visitReturn(ReturnInst &Ret, Carrier C) {
-  if (Ret.getFunction() == &RootFunction)
+  if (Ret.getFunction() == RootFunction)
     return escape(Ret.getOperandUse(0));
+  // A function that names the variable returns it to every caller.
+  if (!RootFunction) {
+    if (!hasOnlyKnownCalls(*Ret.getFunction()))
+      return escape(Ret.getOperandUse(0));
+    for (CallBase *Call : getCallsTo(*Ret.getFunction()))
+      followThrough(*Call, C);
+    return;
+  }
   Returned.emplace_back(Ret.getFunction(), C);
   for (CallBase *Call : Calls)
     if (Call->getCalledFunction() == Ret.getFunction())
@@ -250,7 +278,7 @@ bool PointerUses::isOnlyRoot(Value &V) const {
       if (Object == &Root || !Visited.insert(Object).second)
         continue;
       auto *Arg = dyn_cast<Argument>(Object);
-      if (!Arg || Arg->getParent() == &RootFunction || Arg->hasByValAttr() ||
+      if (!Arg || Arg->getParent() == RootFunction || Arg->hasByValAttr() ||
           !Addresses.contains(Arg))
         return false;
       // A call that the walk did not enter does not involve the object at all.

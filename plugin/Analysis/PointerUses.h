@@ -51,7 +51,7 @@ public:
   /// Past this many uses the address counts as escaped.
   static constexpr unsigned MaxUses = 20000;
 
-  /// \p Root is an instruction or an argument.
+  /// \p Root is an instruction, an argument or a variable.
   explicit PointerUses(llvm::Value &Root, Scope Reach = Scope::Callees);
 
   llvm::ArrayRef<PointerAccess> accesses() const { return Accesses; }
@@ -98,6 +98,7 @@ private:
   }
   void followField(llvm::Instruction &Insert, Carrier C);
   void visit(llvm::Use &U, Carrier C);
+  void visitConstant(llvm::Constant &User, Carrier C);
   void visitAccess(llvm::Use &U, Carrier C, PointerAccess::KindTy Kind);
   void visitSpill(llvm::Use &Destination, Carrier C);
   void visitCall(llvm::CallBase &Call, llvm::Use &U, Carrier C);
@@ -107,7 +108,8 @@ private:
   void escape(llvm::Use &U);
 
   llvm::Value &Root;
-  llvm::Function &RootFunction;
+  /// Null for a variable.
+  llvm::Function *RootFunction;
   Scope Reach;
 
   llvm::SmallVector<Carrier, 16> Worklist;
@@ -121,7 +123,7 @@ private:
   llvm::SmallSetVector<llvm::CallBase *, 4> Calls;
   llvm::SmallVector<llvm::Use *, 4> Spills;
   llvm::SmallVector<llvm::Use *, 4> Reloads;
-  llvm::Instruction *Escape = nullptr;
+  llvm::User *Escape = nullptr;
   bool IsTooLarge = false;
 };
 

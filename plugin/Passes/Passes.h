@@ -15,15 +15,18 @@ namespace gpufix {
 
 struct PassContext {
   const Options &Opts;
-  /// From -O1 up. Repairs run regardless.
-  bool Tune;
+  /// The N of -ON. Tuning runs from 1 up, and repairs regardless.
+  unsigned Level;
 
-  bool tunes(const llvm::Function &F) const { return Tune && !F.hasOptNone(); }
+  bool tunes(const llvm::Function &F) const {
+    return Level != 0 && !F.hasOptNone();
+  }
 };
 
 // gpufix-interface
 bool assignTarget(llvm::Module &M, const PassContext &Ctx);
 bool lowerInterface(llvm::Module &M, const PassContext &Ctx);
+bool dissolveDescriptors(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-alloca
 bool repairSlotCounts(llvm::Module &M, const PassContext &Ctx);
@@ -41,10 +44,19 @@ bool legalizeKernelArgs(llvm::Module &M, const PassContext &Ctx);
 bool removeParameterCopies(llvm::Module &M, const PassContext &Ctx);
 bool exposeAddressUses(llvm::Module &M, const PassContext &Ctx);
 
+// gpufix-pointer-attrs
+bool checkPointerAttrs(llvm::Module &M, const PassContext &Ctx);
+bool inferPointerAttrs(llvm::Module &M, const PassContext &Ctx);
+
 // gpufix-global-to-lds
 bool prepareCopies(llvm::Module &M, const PassContext &Ctx);
 bool inlineCopyHelpers(llvm::Module &M, const PassContext &Ctx);
 bool lowerCopies(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-shared-memory
+bool lowerSharedSlots(llvm::Module &M, const PassContext &Ctx);
+bool reuseSharedMemory(llvm::Module &M, const PassContext &Ctx);
+bool makeSharedDynamic(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-math
 bool keepNativeMath(llvm::Module &M, const PassContext &Ctx);
@@ -53,6 +65,9 @@ bool lowerMath(llvm::Module &M, const PassContext &Ctx);
 // gpufix-verify
 bool verifyInput(llvm::Module &M, const PassContext &Ctx);
 bool verifyOutput(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-manifest
+bool writeManifest(llvm::Module &M, const PassContext &Ctx);
 
 } // namespace gpufix
 

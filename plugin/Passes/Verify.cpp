@@ -12,8 +12,10 @@
 #include "Analysis/Markers.h"
 #include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
+#include "Analysis/SharedBuffers.h"
 #include "Passes/Passes.h"
 #include "Support/Compat.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -66,13 +68,9 @@ static void checkNotWritten(Argument &Arg, bool IsFinal) {
 
 static void checkParameters(Function &Kernel) {
   std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
-  uint64_t Bytes = 0;
+  SmallVector<ParameterPlace, 8> Places = layOutParameters(Kernel);
+  uint64_t Bytes = Places.empty() ? 0 : Places.back().end();
   for (Argument &Arg : Kernel.args()) {
-    bool IsByValue = Arg.hasAttribute(Target->parameterForm().Kind);
-    Type *Ty = IsByValue ? getByValueType(Arg) : Arg.getType();
-    if (Ty->isSized())
-      Bytes = alignTo(Bytes, Target->getParameterAlign(Arg)) +
-              Kernel.getDataLayout().getTypeAllocSize(Ty).getKnownMinValue();
     if (Arg.getType()->isEmptyTy() &&
         getVendor(*Kernel.getParent()) == Vendor::NVIDIA)
       reportError(Kernel,
@@ -211,6 +209,43 @@ static void checkCopies(Function &Kernel) {
   }
 }
 
+static std::string listBuffers(const SharedBuffers &Used) {
+  constexpr size_t MaxListed = 8;
+  SmallVector<GlobalVariable *, 8> Buffers = Used.getStatic();
+  sort(Buffers, [](GlobalVariable *A, GlobalVariable *B) {
+    return getBufferBytes(*A) > getBufferBytes(*B);
+  });
+  SmallVector<std::string, 8> Entries;
+  for (GlobalVariable *Buffer : ArrayRef(Buffers).take_front(MaxListed))
+    Entries.push_back(describe(*Buffer) + " " +
+                      utostr(getBufferBytes(*Buffer)));
+  if (Buffers.size() > MaxListed)
+    Entries.push_back(utostr(Buffers.size() - MaxListed) + " more");
+  return Entries.empty() ? "" : " (" + join(Entries, ", ") + ")";
+}
+
+static void checkSharedMemory(Function &Kernel) {
+  std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
+  SharedBuffers Used(Kernel);
+  uint64_t Static = Used.getStaticBytes();
+  uint64_t Bytes = Static + getOwnDynamicBytes(Kernel).value_or(0);
+  uint64_t Most = Target->chip().SharedKiB * 1024;
+  std::string Limit;
+  if (Most != 0 && Bytes > Most) {
+    Limit = "has " + utostr(Most) + "; use smaller buffers";
+  } else if (Static > Target->staticSharedLimit()) {
+    Refusal Why = Used.whyNotDynamic();
+    Limit = "allows " + utostr(Target->staticSharedLimit()) + " statically; " +
+            (Why ? "the option dynamic-shared cannot help, since " + *Why
+                 : "use the option dynamic-shared");
+  } else {
+    return;
+  }
+  reportError(Kernel, "the kernel needs " + Twine(Bytes) +
+                          " bytes of shared memory" + listBuffers(Used) +
+                          ", but " + Target->chipName() + " " + Limit);
+}
+
 /// Whether nothing earlier has had a reason to report \p Call.
 static bool isUsable(const MarkerInfo &Info, CallBase &Call) {
   return Info.accepts(Call) &&
@@ -219,6 +254,7 @@ static bool isUsable(const MarkerInfo &Info, CallBase &Call) {
 
 bool gpufix::verifyOutput(Module &M, const PassContext &) {
   bool HadErrors = hasErrors(M);
+  bool HasShared = SharedBuffers::hasAny(M);
   for (Function &F : M) {
     if (const MarkerInfo *Info = getMarkerInfo(F))
       for (CallBase *Call : getCallsTo(F))
@@ -230,6 +266,8 @@ bool gpufix::verifyOutput(Module &M, const PassContext &) {
       continue;
     for (Argument &Arg : F.args())
       checkNotWritten(Arg, /*IsFinal=*/true);
+    if (HasShared && isKernel(F))
+      checkSharedMemory(F);
     // After an error, copies are not removed, so they are nothing to warn of.
     if (HadErrors)
       continue;

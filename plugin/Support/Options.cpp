@@ -3,6 +3,7 @@
 #include "Support/Options.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
 
@@ -71,6 +72,64 @@ static Error parseDeviceLibs(StringRef Value, Options &Opts) {
   return Error::success();
 }
 
+static Error parseNoAlias(StringRef Value, Options &Opts) {
+  Opts.NoAlias.emplace_back(Value);
+  return Error::success();
+}
+
+static Error parseAlign(StringRef Value, Options &Opts) {
+  size_t Colon = Value.rfind(':');
+  unsigned Bytes = 0;
+  if (Value.substr(Colon + 1).getAsInteger(10, Bytes) || !isPowerOf2_32(Bytes))
+    return createStringError("N is a power of two");
+  Opts.Alignments.emplace_back(
+      Colon == StringRef::npos ? "" : Value.take_front(Colon), Align(Bytes));
+  return Error::success();
+}
+
+static Error parseDynamicShared(StringRef Value, Options &Opts) {
+  if (!Value.empty() && Value != "all")
+    return createStringError("the only value is 'all'");
+  Opts.Dynamic =
+      Value.empty() ? DynamicShared::OverTheLimit : DynamicShared::Always;
+  return Error::success();
+}
+
+static Error parseManifest(StringRef Value, Options &Opts) {
+  if (Value.empty())
+    return createStringError("FILE is where the JSON goes");
+  Opts.Manifest = Value;
+  return Error::success();
+}
+
+/// Whether \p Given is \p Symbol, or the C++ name in it, with or without its
+/// template arguments.
+static bool namesKernel(StringRef Given, StringRef Symbol) {
+  if (Given == Symbol)
+    return true;
+  ItaniumPartialDemangler Parts;
+  std::string Mangled = Symbol.str();
+  if (Parts.partialDemangle(Mangled.c_str()) || !Parts.isFunction())
+    return false;
+  std::unique_ptr<char, decltype(&std::free)> Name(
+      Parts.getFunctionName(nullptr, nullptr), std::free);
+  return Given == Name.get() || Given == StringRef(Name.get()).split('<').first;
+}
+
+bool Options::assumesNoAlias(StringRef Kernel) const {
+  return any_of(NoAlias, [&](StringRef Given) {
+    return Given.empty() || namesKernel(Given, Kernel);
+  });
+}
+
+MaybeAlign Options::getAssumedAlign(StringRef Kernel) const {
+  MaybeAlign ForAll, ForThis;
+  for (const auto &[Given, Promised] : Alignments)
+    if (Given.empty() || namesKernel(Given, Kernel))
+      (Given.empty() ? ForAll : ForThis) = Promised;
+  return ForThis ? ForThis : ForAll;
+}
+
 namespace {
 struct OptionInfo {
   StringLiteral Usage;
@@ -80,17 +139,24 @@ struct OptionInfo {
 
 static constexpr OptionInfo KnownOptions[] = {
     {"arch=CHIP[+ptxNN]", parseArch},
+    {"assume-align=[KERNEL:]N", parseAlign},
+    {"assume-noalias[=KERNEL]", parseNoAlias},
     {"by-value=KERNEL:ARG:SIZE:ALIGN", parseByValue},
     {"device-libs=PATH", parseDeviceLibs},
     {"disable=PASS", parseDisable},
+    {"dynamic-shared[=all]", parseDynamicShared},
+    {"manifest=FILE", parseManifest},
 };
 
 static Error parseOption(StringRef Text, StringRef Source, Options &Opts) {
   auto [Name, Value] = Text.split('=');
   for (const OptionInfo &Info : KnownOptions) {
-    if (Info.Usage.split('=').first != Name.trim())
+    if (Info.Usage.substr(0, Info.Usage.find_first_of("[=")) != Name.trim())
       continue;
-    if (Error Reason = Info.Parse(Value.trim(), Opts))
+    // With an empty name from a script, a promise must not spread to all.
+    if (Error Reason = Text.ends_with("=")
+                           ? createStringError("a value must follow the '='")
+                           : Info.Parse(Value.trim(), Opts))
       return createStringError("bad option '" + Text + "' in " + Source +
                                "; in " + Info.Usage + ", " +
                                toString(std::move(Reason)));

@@ -28,11 +28,22 @@ struct ByValueOption {
   llvm::Align Alignment;
 };
 
+/// dynamic-shared[=all]
+enum class DynamicShared : std::uint8_t { Never, OverTheLimit, Always };
+
 struct Options {
   std::optional<ArchOption> Arch;
   llvm::SmallVector<ByValueOption, 0> ByValue;
   llvm::SmallVector<std::string, 0> DeviceLibs;
+  /// The kernels that a promise is about; an empty name stands for all.
+  llvm::SmallVector<std::string, 0> NoAlias;
+  llvm::SmallVector<std::pair<std::string, llvm::Align>, 0> Alignments;
+  DynamicShared Dynamic = DynamicShared::Never;
+  std::string Manifest;
   std::bitset<PassNames.size()> Disabled;
+
+  bool assumesNoAlias(llvm::StringRef Kernel) const;
+  llvm::MaybeAlign getAssumedAlign(llvm::StringRef Kernel) const;
 
   bool isDisabled(PassID ID) const {
     return Disabled[static_cast<unsigned>(ID)];

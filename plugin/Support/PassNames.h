@@ -15,19 +15,22 @@ enum class PassID : std::uint8_t {
   Launch,
   DescriptorSize,
   KernelArgs,
+  PointerAttrs,
   GlobalToLDS,
+  SharedMemory,
   Math,
   Verify,
+  Manifest,
 };
 
 inline constexpr llvm::StringLiteral PassPrefix = "gpufix-";
 
 /// Indexed by PassID.
 inline constexpr std::array PassNames = {
-    "gpufix-interface",   "gpufix-alloca",
-    "gpufix-launch",      "gpufix-descriptor-size",
-    "gpufix-kernel-args", "gpufix-global-to-lds",
-    "gpufix-math",        "gpufix-verify",
+    "gpufix-interface",       "gpufix-alloca",        "gpufix-launch",
+    "gpufix-descriptor-size", "gpufix-kernel-args",   "gpufix-pointer-attrs",
+    "gpufix-global-to-lds",   "gpufix-shared-memory", "gpufix-math",
+    "gpufix-verify",          "gpufix-manifest",
 };
 
 constexpr const char *getPassName(PassID ID) {

@@ -220,6 +220,11 @@ Value *amdgpu::emitFirstLane(IRBuilderBase &B, Value *V) {
   return B.CreateUnaryIntrinsic(Intrinsic::amdgcn_readfirstlane, V);
 }
 
+bool amdgpu::isFirstLane(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  return Call && Call->getIntrinsicID() == Intrinsic::amdgcn_readfirstlane;
+}
+
 Value *amdgpu::emitOpaque(IRBuilderBase &B, Value *Address) {
   auto *Ty = FunctionType::get(Address->getType(), Address->getType(), false);
   CallInst *Same = B.CreateCall(

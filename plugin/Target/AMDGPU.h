@@ -20,6 +20,7 @@ bool isLaneId(llvm::Value &V, unsigned WaveSize);
 
 /// The first active lane's \p V. The function becomes convergent.
 llvm::Value *emitFirstLane(llvm::IRBuilderBase &B, llvm::Value *V);
+bool isFirstLane(const llvm::Value &V);
 
 /// \p Address, behind empty assembly that llc cannot take constants out of.
 llvm::Value *emitOpaque(llvm::IRBuilderBase &B, llvm::Value *Address);

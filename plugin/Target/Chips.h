@@ -43,6 +43,8 @@ struct Chip {
   CopyUnit Copies;
   /// The default; an AMD function may choose with "target-features".
   unsigned WaveSize = 0;
+  /// The most shared memory that a workgroup can have; 0 if it is not known.
+  unsigned SharedKiB = 0;
   /// NVIDIA: the oldest PTX that knows the chip, times ten. llc defaults to it.
   unsigned MinPTXVersion = 0;
   /// NVIDIA: a kernel parameter has an address, given a new enough PTX.

@@ -88,6 +88,10 @@ public:
   /// the back end copy a parameter whose address is taken.
   virtual llvm::Error checkParameterAddress() const = 0;
 
+  /// The most shared memory that a kernel can declare.
+  virtual std::uint64_t staticSharedLimit() const { return UINT64_MAX; }
+
+  virtual bool hasBFloatFMA() const { return false; }
   /// Whether one instruction computes a rough tanh of a float.
   virtual bool hasApproximateTanh() const { return false; }
 

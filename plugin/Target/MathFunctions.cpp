@@ -24,6 +24,7 @@ static constexpr MF::Support
     NoBFloat  {Wide | MF::Half},
     Over16    {Wide},
     NoDouble  {UpToFloat},
+    JustFloat {MF::Float, UpToFloat},
     Afn       {MF::None, Every},
     AfnFloat  {MF::None, MF::Float};
 
@@ -33,7 +34,7 @@ static constexpr MathFunction Table[] = {
   {"copysign",      "copysign",     "f",  "ff",  All,      All},
   {"fabs",          "fabs",         "f",  "f",   All,      All},
   {"floor",         "floor",        "f",  "f",   All,      All},
-  {"fma",           "fma",          "f",  "fff", All,      All},
+  {"fma",           "fma",          "f",  "fff", All,      NoBFloat, MF::FusedMultiplyAdd},
   {"fmax",          "maxnum",       "f",  "ff",  All,      All},
   {"fmaximum",      "maximum",      "f",  "ff",  All,      All},
   {"fmaximum_num",  "maximumnum",   "f",  "ff",  All,      All},
@@ -62,8 +63,8 @@ static constexpr MathFunction Table[] = {
   {"exp",           "exp",          "f",  "f",   No,       NoDouble, MF::FastLibrary},
   {"exp10",         "exp10",        "f",  "f",   No,       NoDouble, MF::FastLibrary},
   {"exp2",          "exp2",         "f",  "f",   AfnFloat, NoDouble},
-  {"log",           "log",          "f",  "f",   No,       NoDouble, MF::FastLibrary},
-  {"log10",         "log10",        "f",  "f",   No,       NoDouble, MF::FastLibrary},
+  {"log",           "log",          "f",  "f",   No,       JustFloat, MF::FastLibrary},
+  {"log10",         "log10",        "f",  "f",   No,       JustFloat, MF::FastLibrary},
   {"log2",          "log2",         "f",  "f",   No,       NoDouble, MF::FastLibrary},
   {"pow",           "pow",          "f",  "ff",  No,       No,       MF::Power},
   {".powi",         "powi",         "f",  "fi",  No,       No,       MF::IntegerPower},
@@ -102,7 +103,7 @@ static constexpr MathFunction Table[] = {
   {"lgamma",        "",             "f",  "f"},
   {"log1p",         "",             "f",  "f"},
   {"logb",          "",             "f",  "f"},
-  {"nextafter",     "",             "f",  "ff",  No,       No,       MF::LibraryAtType},
+  {"nextafter",     "",             "f",  "ff",  No,       No,       MF::NextAfter},
   {"remainder",     "",             "f",  "ff"},
   {"remquo",        "",             "fi", "ff"},
   {"rsqrt",         "",             "f",  "f"},
@@ -136,7 +137,8 @@ const MathFunction *MathFunction::findIntrinsic(StringRef FullName) {
     FullName.consume_front("vp.");
   StringRef Name = FullName.split('.').first;
   for (const MF &Row : Table)
-    if (!Name.empty() && Row.Intrinsic == Name)
+    if (!Name.empty() &&
+        Row.Intrinsic == (Name == "roundtozero" ? "trunc" : Name))
       return &Row;
   return nullptr;
 }
@@ -159,12 +161,19 @@ MathFunction::Types MathFunction::classify(const Type &Ty) {
 bool MathFunction::isNative(ArrayRef<Type *> ResultTypes,
                             ArrayRef<Type *> OperandTypes, bool IsApproximate,
                             const Function &User) const {
-  const Support &Own =
-      getVendor(*User.getParent()) == Vendor::NVIDIA ? NVIDIA : AMD;
+  bool IsNVIDIA = getVendor(*User.getParent()) == Vendor::NVIDIA;
+  const Support &Own = IsNVIDIA ? NVIDIA : AMD;
+  Types Kind = classify(*getType(OperandTypes));
   if (IsApproximate && Name == "tanh")
     IsApproximate = GPUTarget::get(User)->hasApproximateTanh();
-  if (!((Own.Exact | (IsApproximate ? Own.Approximate : 0)) &
-        classify(*getType(OperandTypes))))
+  if (!((Own.Exact | (IsApproximate ? Own.Approximate : 0)) & Kind))
+    return false;
+  // Without the instruction, llc rounds to float first.
+  if (Method == FusedMultiplyAdd && Kind == BFloat)
+    return GPUTarget::get(User)->hasBFloatFMA();
+  // llc's expansion scales a denormal by a product that is then flushed.
+  if (IsNVIDIA && Name == "frexp" && Kind == Float &&
+      User.getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE())
     return false;
   // An exponent must be an i32.
   return all_of(concat<Type *const>(ResultTypes, OperandTypes), [&](Type *Ty) {
@@ -186,7 +195,9 @@ static const MathFunction *findCName(StringRef Name) {
   return Rows.lookup(Name);
 }
 
-std::optional<MathSymbol> MathSymbol::find(StringRef Name, LLVMContext &Ctx) {
+std::optional<MathSymbol> MathSymbol::find(const Function &F) {
+  StringRef Name = F.getName();
+  LLVMContext &Ctx = F.getContext();
   Type *Float = Type::getFloatTy(Ctx), *Double = Type::getDoubleTy(Ctx);
   // On both targets, long double is double.
   const std::pair<StringRef, Type *> Suffixes[] = {
@@ -198,7 +209,9 @@ std::optional<MathSymbol> MathSymbol::find(StringRef Name, LLVMContext &Ctx) {
   for (auto [Suffix, Ty] : Suffixes)
     if (StringRef Stem = Name; Stem.consume_back(Suffix))
       if (const MF *Row = findCName(Stem))
-        return MathSymbol{Row, Ty};
+        // logbf16 has two readings.
+        if (F.isVarArg() || is_contained(F.getFunctionType()->params(), Ty))
+          return MathSymbol{Row, Ty};
 
   for (auto [Prefix, Own] : FortranNames)
     if (StringRef Kind = Name;

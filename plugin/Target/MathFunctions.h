@@ -37,8 +37,9 @@ struct MathFunction {
     RintToInteger,
     SplitFraction,
     Modulo,
-    /// The library, at the very type: a wider one gives another result.
-    LibraryAtType,
+    /// A 16-bit type cannot go through float for these.
+    NextAfter,
+    FusedMultiplyAdd,
   };
 
   /// C's name for double. One that starts with '.' is not C's.
@@ -80,8 +81,7 @@ struct MathSymbol {
   /// It may have further operands, which only say where the call is.
   bool TakesLocation = false;
 
-  static std::optional<MathSymbol> find(llvm::StringRef Name,
-                                        llvm::LLVMContext &Ctx);
+  static std::optional<MathSymbol> find(const llvm::Function &F);
 };
 
 } // namespace gpufix

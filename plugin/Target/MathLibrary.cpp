@@ -88,18 +88,15 @@ bool MathLibrary::isLibrarySymbol(StringRef Symbol) {
          Symbol.starts_with("__ockl");
 }
 
-std::optional<std::string> MathLibrary::getSymbol(const MathFunction &Row,
-                                                  Type &Ty,
-                                                  bool IsApproximate) const {
+std::string MathLibrary::getSymbol(const MathFunction &Row, Type &Ty,
+                                   bool IsApproximate) const {
   StringRef Name = Row.name();
-  if (Ty.isBFloatTy())
-    return std::nullopt;
+
   if (Maker == Vendor::AMD)
     return ("__ocml_" + (Name == "powi" ? "pown" : Name) + "_f" +
             Twine(Ty.getScalarSizeInBits()))
         .str();
-  if (Ty.isHalfTy())
-    return std::nullopt;
+
   bool IsFast = IsApproximate && Ty.isFloatTy() &&
                 Row.Method == MathFunction::FastLibrary;
   return ((IsFast ? "__nv_fast_" : "__nv_") + Name +

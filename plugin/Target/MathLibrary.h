@@ -19,9 +19,9 @@ public:
   /// Whether \p Symbol is in this library's name space.
   bool owns(llvm::StringRef Symbol) const;
 
-  /// Its name for \p Row at \p Ty, or nothing for a type that it does not have.
-  std::optional<std::string> getSymbol(const MathFunction &Row, llvm::Type &Ty,
-                                       bool IsApproximate) const;
+  /// Its name for \p Row at \p Ty, which is float or double.
+  std::string getSymbol(const MathFunction &Row, llvm::Type &Ty,
+                        bool IsApproximate) const;
 
   /// The value, in code for \p User, of a string that libdevice reflects on or
   /// of a constant that ocml leaves undefined.

@@ -8,6 +8,7 @@
 using namespace llvm;
 using namespace gpufix;
 
+static constexpr unsigned StaticSharedKiB = 48;
 static constexpr unsigned TanhPTX = 70;
 static constexpr unsigned GridConstantPTX = 77;
 static constexpr unsigned LargeParametersPTX = 81;
@@ -82,6 +83,16 @@ public:
     return createStringError(formatv("PTX {0} has no grid_constant; {1}",
                                      nvptx::formatPTXVersion(PTXVersion),
                                      howToSelect(GridConstantPTX)));
+  }
+
+  uint64_t staticSharedLimit() const override {
+    // Code for an `a` target runs on that chip alone, so it may have it all.
+    return (chip().Name.ends_with("a") ? chip().SharedKiB : StaticSharedKiB) *
+           1024;
+  }
+
+  bool hasBFloatFMA() const override {
+    return chip().MinPTXVersion >= lookupChip("sm_80").MinPTXVersion;
   }
 
   bool hasApproximateTanh() const override {

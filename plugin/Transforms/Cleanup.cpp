@@ -71,8 +71,12 @@ void gpufix::foldBranches(Function &F, Analyses &AM) {
   AM.run(SimplifyCFGPass(), F);
 }
 
-void gpufix::simplify(Function &F, Analyses &AM) {
+void gpufix::splitSlots(Function &F, Analyses &AM) {
   AM.run(SROAPass(SROAOptions::ModifyCFG), F);
+}
+
+void gpufix::simplify(Function &F, Analyses &AM) {
+  splitSlots(F, AM);
   AM.run(EarlyCSEPass(), F);
   AM.run(InstCombinePass(), F);
   AM.run(SimplifyCFGPass(), F);

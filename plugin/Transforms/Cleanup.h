@@ -28,6 +28,9 @@ void promoteSlots(llvm::Function &F);
 /// Folds constants, and removes the code that they make unreachable.
 void foldBranches(llvm::Function &F, Analyses &AM);
 
+/// Runs SROA, which also turns the fields of slots into registers.
+void splitSlots(llvm::Function &F, Analyses &AM);
+
 /// Runs LLVM's basic clean-up: SROA, CSE, InstCombine and SimplifyCFG.
 void simplify(llvm::Function &F, Analyses &AM);
 

@@ -4,6 +4,7 @@
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
 #include "Transforms/Cleanup.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/ModRef.h"
@@ -28,8 +29,10 @@ static AttributeList withChanges(LLVMContext &Ctx, AttributeList List,
 }
 
 /// Gives \p Old's place in the module to a function with the new signature.
-static Function &moveBody(Function &Old, ArrayRef<ParameterChange> Changes) {
+static Function &moveBody(Function &Old, ArrayRef<ParameterChange> Changes,
+                          ArrayRef<Type *> More = {}) {
   SmallVector<Type *, 8> Types(Old.getFunctionType()->params());
+  append_range(Types, More);
   for (const ParameterChange &Change : Changes)
     Types[Change.ArgNo] = Change.Ty;
   Function &New = *Function::Create(
@@ -46,7 +49,7 @@ static Function &moveBody(Function &Old, ArrayRef<ParameterChange> Changes) {
   New.splice(New.begin(), &Old);
   Old.replaceAllUsesWith(&New);
 
-  for (auto [From, To] : zip_equal(Old.args(), New.args())) {
+  for (auto [From, To] : zip_first(Old.args(), New.args())) {
     To.takeName(&From);
     unsigned ArgNo = From.getArgNo();
     if (none_of(Changes, [&](auto &Change) { return Change.ArgNo == ArgNo; }))
@@ -74,6 +77,40 @@ Function &gpufix::changeParameters(Function &F,
 static void makeInternal(Function &F) {
   F.setLinkage(GlobalValue::InternalLinkage);
   F.setComdat(nullptr);
+}
+
+Function &gpufix::appendParameters(Function &F, ArrayRef<Type *> Types) {
+  Function &New = moveBody(F, {}, Types);
+  F.eraseFromParent();
+  New.removeFnAttr(Attribute::Memory);
+  if (!isKernel(New))
+    makeInternal(New);
+  // musttail needs the signatures to stay alike.
+  for (BasicBlock &BB : New)
+    if (CallInst *Last = BB.getTerminatingMustTailCall())
+      Last->setTailCall();
+  return New;
+}
+
+void gpufix::appendOperands(CallBase &Call, ArrayRef<Value *> More) {
+  SmallVector<Value *, 8> Operands(Call.args());
+  append_range(Operands, More);
+  SmallVector<OperandBundleDef, 1> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+  auto *Callee = cast<Function>(Call.getCalledOperand());
+  IRBuilder<> B(&Call);
+  CallBase *New = nullptr;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    New = B.CreateInvoke(Callee, Invoke->getNormalDest(),
+                         Invoke->getUnwindDest(), Operands, Bundles);
+  else
+    New = B.CreateCall(Callee, Operands, Bundles);
+  New->setCallingConv(Call.getCallingConv());
+  New->setAttributes(Call.getAttributes());
+  New->removeFnAttr(Attribute::Memory);
+  New->takeName(&Call);
+  Call.replaceAllUsesWith(New);
+  Call.eraseFromParent();
 }
 
 Function &gpufix::cloneAsInternal(Function &F, const Twine &Suffix) {

@@ -30,6 +30,12 @@ llvm::Function &changeParameters(llvm::Function &F,
                                  llvm::ArrayRef<ParameterChange> Changes,
                                  Rebinder Rebind);
 
+/// Replaces \p F by a function with more parameters. One that is no kernel
+/// becomes internal. Each call is the caller's to mend, with appendOperands.
+llvm::Function &appendParameters(llvm::Function &F,
+                                 llvm::ArrayRef<llvm::Type *> Types);
+void appendOperands(llvm::CallBase &Call, llvm::ArrayRef<llvm::Value *> More);
+
 /// A copy of \p F that no other module can see or replace.
 llvm::Function &cloneAsInternal(llvm::Function &F, const llvm::Twine &Suffix);
 

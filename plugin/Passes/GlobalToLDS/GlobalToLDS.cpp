@@ -11,16 +11,10 @@
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Transforms/Cleanup.h"
-#include "llvm/Analysis/InlineCost.h"
-#include "llvm/Transforms/Utils/Cloning.h"
+#include "Transforms/Inline.h"
 
 using namespace llvm;
 using namespace gpufix;
-
-/// How many helpers deep inlineCopyHelpers looks for a copy's operands.
-static constexpr unsigned MaxInlineDepth = 4;
-/// And the largest helper that it inlines, in instructions.
-static constexpr unsigned MaxInlineSize = 200;
 
 static bool isCopy(Marker Kind) {
   return Kind == Marker::CopyAsync || Kind == Marker::CopyTile;
@@ -45,46 +39,12 @@ bool gpufix::prepareCopies(Module &M, const PassContext &) {
   return protectDirectLoads(M);
 }
 
-static bool inlineEverywhere(Function &Helper, const PassContext &Ctx) {
-  if (Helper.hasFnAttribute(Attribute::NoInline) ||
-      Helper.getInstructionCount() > MaxInlineSize || isRecursive(Helper) ||
-      !isInlineViable(Helper).isSuccess())
-    return false;
-  bool Changed = false;
-  for (CallBase *Call : getCallsTo(Helper)) {
-    Function &Caller = *Call->getFunction();
-    InlineFunctionInfo Info;
-    if (getVisibleCallee(*Call) && !Call->isNoInline() && Ctx.tunes(Caller) &&
-        AttributeFuncs::areInlineCompatible(Caller, Helper))
-      Changed |=
-          InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess();
-  }
-  if (Changed && Helper.hasLocalLinkage() && Helper.use_empty())
-    Helper.eraseFromParent();
-  return Changed;
-}
-
 /// A marker in a small helper gets its sizes and its alignment from the caller.
-bool gpufix::inlineCopyHelpers(Module &M, const PassContext &Ctx) {
-  if (!getVendor(M))
-    return false;
-  bool Changed = false;
-  for (unsigned Depth = 0;; ++Depth) {
-    FunctionSet Copiers;
-    for (auto [Call, Kind] : getMarkerCalls(M, PassID::GlobalToLDS))
-      if (Kind != Marker::CopyCommit && Ctx.tunes(*Call->getFunction()))
-        Copiers.insert(Call->getFunction());
-    for (Function *F : Copiers)
-      promoteSlots(*F);
-    Changed |= !Copiers.empty();
-
-    bool Inlined = false;
-    if (Depth != MaxInlineDepth)
-      for (Function *F : Copiers)
-        Inlined |= inlineEverywhere(*F, Ctx);
-    if (!Inlined)
-      return Changed;
-  }
+bool gpufix::inlineCopyHelpers(Module &M, const PassContext &) {
+  return getVendor(M) &&
+         inlineMarkerHelpers(M, PassID::GlobalToLDS, [](Marker Kind) {
+           return Kind != Marker::CopyCommit;
+         });
 }
 
 static void lowerWait(CallBase &Call, const GPUTarget &Target) {

@@ -19,7 +19,9 @@
 #include "Support/Diagnostics.h"
 #include "Target/NVPTX.h"
 #include "Transforms/ByValue.h"
+#include "Transforms/SharedSlots.h"
 #include "Transforms/Signature.h"
+#include "Transforms/SlotCounts.h"
 #include "Transforms/StackSpace.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
@@ -175,6 +177,13 @@ static void stopIfInvalid(Module &M) {
   flushErrors(M);
 }
 
+static bool hasSharedSlot(Function &F) {
+  return any_of(instructions(F), [](Instruction &I) {
+    return isa<AllocaInst>(I) &&
+           I.getType()->getPointerAddressSpace() == SharedSpace;
+  });
+}
+
 bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
   bool Changed = upgradeAnnotations(M);
   if (none_of(M, isDeviceCode))
@@ -202,8 +211,14 @@ bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
     return Changed;
 
   // What was valid without a triple must still be valid with one.
-  for (Function &F : M)
+  Analyses AM;
+  for (Function &F : M) {
+    // A shared slot's count is gone once it is a variable.
+    if (hasSharedSlot(F) && !Ctx.Opts.isDisabled(PassID::Alloca))
+      repairCounts(F, AM);
+    moveSharedSlots(F);
     moveSlotsToStackSpace(F);
+  }
   legalizeByValueParameters(M);
   stopIfInvalid(M);
   return true;

@@ -13,6 +13,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/Markers.h"
 #include "Analysis/Origins.h"
+#include "Passes/Interface/Interface.h"
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Transforms/Cleanup.h"
@@ -192,18 +193,23 @@ static bool lowerMarkers(Module &M) {
   return !Calls.empty();
 }
 
-bool gpufix::lowerInterface(Module &M, const PassContext &) {
+bool gpufix::lowerInterface(Module &M, const PassContext &Ctx) {
+  // A descriptor means the same on the host.
+  bool IsNeutral = M.getTargetTriple().getArch() == Triple::UnknownArch;
+  bool Changed = !IsNeutral && lowerDescriptors(M, Ctx);
   if (!getVendor(M)) {
     if (M.getModuleFlag("openmp"))
-      return trapInHostFallbacks(M);
+      return trapInHostFallbacks(M) || Changed;
     reportMissingTarget(M);
-    return false;
+    return Changed;
   }
+  Changed |= lowerBindings(M);
+
   SmallVector<Function *, 8> Convergent;
   for (Function &F : M)
     if (isUsedDeviceMarker(F) && getMarkerInfo(F)->Convergent)
       Convergent.push_back(&F);
-  bool Changed = markConvergent(Convergent);
+  Changed |= markConvergent(Convergent);
   Changed |= lowerShapes(M);
   Changed |= lowerMarkers(M);
   return Changed;

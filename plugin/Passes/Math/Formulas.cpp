@@ -1,7 +1,8 @@
 //===- Formulas.cpp - Compute one scalar math function --------------------===//
 //
 // In order of preference: the back end's own instruction; a few exact ones; the
-// library at this type; any of those at float, for a 16-bit type.
+// library. A 16-bit type goes through float: ocml has functions for half, but
+// some releases get the sine or the sign of zero wrong.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,15 +51,13 @@ ValueList Formulas::emit(const MathFunction &Row, ValueList Operands,
   if (Row.isNative(Types, getTypes(Operands), IsApproximate, User))
     return emitNative(Row, Operands, Types);
 
-  std::optional<std::string> Symbol =
-      Link.library().getSymbol(Row, *Ty, IsApproximate);
-  bool IsNarrow = Ty->getScalarSizeInBits() == 16;
-  if (IsNarrow && (!Symbol || IsApproximate) &&
-      Row.Method != MathFunction::LibraryAtType)
-    return emitThroughFloat(Row, Operands, Types);
-  if (!Symbol)
-    Failure = "the library has no version for " + describe(*Ty);
-  return emitFromLibrary(Row, Symbol.value_or(""), Operands, Types);
+  if (Ty->getScalarSizeInBits() != 16)
+    return emitFromLibrary(Row, Operands, Types);
+  if (Row.Method == MathFunction::NextAfter)
+    return {emitNextAfter(Operands[0], Operands[1])};
+  if (Row.Method == MathFunction::FusedMultiplyAdd)
+    return {emitFusedBFloat(Operands)};
+  return emitThroughFloat(Row, Operands, Types);
 }
 
 ValueList Formulas::emitNative(const MathFunction &Row,
@@ -89,14 +88,13 @@ ValueList Formulas::emitThroughFloat(const MathFunction &Row,
   auto Wide = map_to_vector<2>(ResultTypes, [&](Type *Result) {
     return Result->isIntegerTy() ? Result : B.getFloatTy();
   });
-  ValueList Results = emit(Row, Operands, Wide);
-  for (auto [Result, Ty] : zip(Results, ResultTypes)) {
-    // InstCombine would narrow it again.
-    if (isa<BinaryOperator>(Result) && Row.Intrinsic == "frem")
-      Result = B.CreateArithmeticFence(Result, Result->getType());
+  // InstCombine would narrow an frem again.
+  ValueList Results = Row.Intrinsic == "frem"
+                          ? emitFromLibrary(Row, Operands, Wide)
+                          : emit(Row, Operands, Wide);
+  for (auto [Result, Ty] : zip(Results, ResultTypes))
     if (!Ty->isIntegerTy())
       Result = B.CreateFPTrunc(Result, Ty);
-  }
   return Results;
 }
 
@@ -117,9 +115,10 @@ static CallInst *createCall(IRBuilderBase &B, Function &Callee,
   return Call;
 }
 
-ValueList Formulas::emitFromLibrary(const MathFunction &Row, StringRef Symbol,
-                                    ValueList Operands,
+ValueList Formulas::emitFromLibrary(const MathFunction &Row, ValueList Operands,
                                     ArrayRef<Type *> ResultTypes) {
+  std::string Symbol = Link.library().getSymbol(
+      Row, *Row.getType(getTypes(Operands)), IsApproximate);
   ValueList Results;
   for (Type *Ty : ResultTypes)
     Results.push_back(PoisonValue::get(Ty));
@@ -134,7 +133,7 @@ ValueList Formulas::emitFromLibrary(const MathFunction &Row, StringRef Symbol,
       !equal(Parameters.take_front(Inputs), getTypes(Operands)) ||
       !all_of(Parameters.drop_front(Inputs), std::mem_fn(&Type::isPointerTy)) ||
       (Returned && Callee->getReturnType() != ResultTypes[0])) {
-    Failure = ("the library's " + Symbol + " has an unknown signature").str();
+    Failure = "the library's " + Symbol + " has an unknown signature";
     return Results;
   }
   ValueList Slots;
@@ -206,8 +205,47 @@ Value *Formulas::emitFastPower(Value *X, Value *Y) {
       IsWhole(Y), B.CreateNot(IsWhole(B.CreateFMul(Y, Number(0.5)))));
   Value *Signed = B.CreateSelect(IsOdd, emit("copysign", {Size, X}), Size);
   Value *IsComplex =
-      B.CreateAnd(B.CreateFCmpOLT(X, Number(0)), B.CreateNot(IsWhole(Y)));
+      B.CreateAnd(B.createIsFPClass(X, fcNegNormal | fcNegSubnormal),
+                  B.CreateNot(IsWhole(Y)));
   return B.CreateSelect(IsComplex, ConstantFP::getQNaN(Ty), Signed);
+}
+
+/// The neighbours of a number have the neighbouring bit patterns.
+Value *Formulas::emitNextAfter(Value *X, Value *Y) {
+  Type *Ty = X->getType(), *Int = B.getInt16Ty();
+  Value *Zero = ConstantFP::getZero(Ty);
+  Value *Grows =
+      B.CreateICmpEQ(B.CreateFCmpOLT(X, Y), B.CreateFCmpOGT(X, Zero));
+  Value *Step = B.CreateSelect(Grows, B.getInt16(1), B.getInt16(0xffff));
+  Value *Next = B.CreateBitCast(B.CreateAdd(B.CreateBitCast(X, Int), Step), Ty);
+  Value *Least = emit("copysign", {B.CreateBitCast(B.getInt16(1), Ty), Y});
+  Next = B.CreateSelect(B.CreateFCmpOEQ(X, Zero), Least, Next);
+  Next = B.CreateSelect(B.CreateFCmpOEQ(X, Y), Y, Next);
+  return B.CreateSelect(B.CreateFCmpUNO(X, Y), ConstantFP::getQNaN(Ty), Next);
+}
+
+/// The product is exact in double. A sum that is not is made odd, so that the
+/// last rounding cannot take it for a tie.
+Value *Formulas::emitFusedBFloat(const ValueList &Operands) {
+  auto Wide = [&](unsigned Index) {
+    return B.CreateFPExt(Operands[Index], B.getDoubleTy());
+  };
+  Value *X = Wide(0), *Y = Wide(1), *Addend = Wide(2);
+  Value *Product = B.CreateFMul(X, Y);
+  Value *Sum = B.CreateFAdd(Product, Addend);
+  Value *Taken = B.CreateFSub(Sum, Product);
+  Value *OfProduct = B.CreateFSub(Product, B.CreateFSub(Sum, Taken));
+  Value *Lost = B.CreateFAdd(OfProduct, B.CreateFSub(Addend, Taken));
+
+  Value *Bits = B.CreateBitCast(Sum, B.getInt64Ty());
+  Value *IsTooLarge = B.CreateLShr(
+      B.CreateXor(Bits, B.CreateBitCast(Lost, B.getInt64Ty())), 63);
+  Value *Odd = B.CreateOr(B.CreateSub(Bits, IsTooLarge), 1);
+  Value *IsInexact =
+      B.CreateFCmpONE(Lost, ConstantFP::getZero(Lost->getType()));
+  return B.CreateFPTrunc(
+      B.CreateSelect(IsInexact, B.CreateBitCast(Odd, Sum->getType()), Sum),
+      B.getBFloatTy());
 }
 
 /// The libraries take only 32-bit exponents.
@@ -255,10 +293,11 @@ std::optional<ValueList> Formulas::emitByMethod(const MathFunction &Row,
   case MathFunction::Modulo: {
     Value *Zero = ConstantFP::getZero(Ty);
     Value *Rest = emit("fmod", {X, Y});
-    Value *Wraps = B.CreateAnd(
-        B.CreateFCmpONE(Rest, Zero),
-        B.CreateXor(B.CreateFCmpOLT(X, Zero), B.CreateFCmpOLT(Y, Zero)));
-    return ValueList{B.CreateSelect(Wraps, B.CreateFAdd(Rest, Y), Rest)};
+    Value *Wraps =
+        B.CreateXor(B.CreateFCmpOLT(X, Zero), B.CreateFCmpOLT(Y, Zero));
+    Wraps = B.CreateAnd(Wraps, B.CreateFCmpONE(Rest, Zero));
+    Rest = B.CreateSelect(Wraps, B.CreateFAdd(Rest, Y), Rest);
+    return ValueList{emit("copysign", {Rest, Y})};
   }
   default:
     break;

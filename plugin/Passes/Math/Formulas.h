@@ -33,13 +33,14 @@ private:
                        llvm::ArrayRef<llvm::Type *> ResultTypes);
   ValueList emitThroughFloat(const MathFunction &Row, ValueList Operands,
                              llvm::ArrayRef<llvm::Type *> ResultTypes);
-  ValueList emitFromLibrary(const MathFunction &Row, llvm::StringRef Symbol,
-                            ValueList Operands,
+  ValueList emitFromLibrary(const MathFunction &Row, ValueList Operands,
                             llvm::ArrayRef<llvm::Type *> ResultTypes);
   std::optional<ValueList> emitByMethod(const MathFunction &Row,
                                         const ValueList &Operands,
                                         llvm::Type *ResultTy);
   llvm::Value *emitFastPower(llvm::Value *X, llvm::Value *Y);
+  llvm::Value *emitNextAfter(llvm::Value *X, llvm::Value *Y);
+  llvm::Value *emitFusedBFloat(const ValueList &Operands);
   llvm::Value *emitLongPower(llvm::Value *X, llvm::Value *N);
   llvm::Function *declare(llvm::StringRef Symbol);
 

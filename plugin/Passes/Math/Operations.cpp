@@ -14,15 +14,17 @@ bool MathOperation::isApproximate() const {
 }
 
 bool MathOperation::isNative() const {
-  if (Undefined)
+  // llc selects few predicated forms, and of the constrained only fused ones.
+  if (Undefined || isa<VPIntrinsic>(I))
     return false;
   const Function &User = *I->getFunction();
-  // Of the constrained forms, llc is sure to select only the fused ones.
+  Type *Ty = Operands[0]->getType()->getScalarType();
+  bool IsWide = Ty->isFloatTy() || Ty->isDoubleTy();
   if (isa<ConstrainedFPIntrinsic>(I))
-    return Row->Operands.size() == 3;
+    return Row->Operands.size() == 3 && IsWide;
   // llc multiplies these out, unless that costs size.
   if (Row->Method == MathFunction::IntegerPower)
-    return isa<ConstantInt>(Operands[1]) && !User.hasOptSize() &&
+    return IsWide && isa<ConstantInt>(Operands[1]) && !User.hasOptSize() &&
            Operands[1]->getType()->isIntegerTy(32);
   auto Types = map_to_vector(Operands, std::mem_fn(&Value::getType));
   // These only move bits, at any type.
@@ -77,9 +79,12 @@ static std::optional<MathOperation> matchCall(CallBase &Call, Function &Callee,
 
 static std::optional<MathOperation> matchUndefined(CallBase &Call,
                                                    Function &Callee) {
-  if (std::optional<MathSymbol> Symbol =
-          MathSymbol::find(Callee.getName(), Call.getContext()))
+  if (std::optional<MathSymbol> Symbol = MathSymbol::find(Callee)) {
+    // With -fno-builtin, another module may define the name as it likes.
+    if (Call.isNoBuiltin() && !Symbol->TakesLocation)
+      return std::nullopt;
     return matchCall(Call, Callee, *Symbol);
+  }
   // flang passes it exponents of any width.
   if (Callee.getName().starts_with("__ocml_pown_f") &&
       Call.getType()->isFloatingPointTy())
@@ -94,7 +99,7 @@ static std::optional<MathOperation> matchUndefined(CallBase &Call,
 bool gpufix::isUndefinedMath(const Function &F) {
   return F.isDeclaration() && !F.isIntrinsic() && !F.hasExternalWeakLinkage() &&
          (MathLibrary(*getVendor(*F.getParent())).owns(F.getName()) ||
-          MathSymbol::find(F.getName(), F.getContext()));
+          MathSymbol::find(F));
 }
 
 SmallVector<MathOperation, 0> gpufix::findMathOperations(Module &M) {

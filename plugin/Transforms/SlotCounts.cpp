@@ -1,4 +1,4 @@
-//===- Counts.cpp - Counts that are sizes in bytes ------------------------===//
+//===- SlotCounts.cpp - Counts that are sizes in bytes --------------------===//
 //
 // An alloca takes a number of elements, and some producers give it bytes:
 //
@@ -10,10 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Transforms/SlotCounts.h"
 #include "Analysis/Footprint.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
-#include "Passes/Alloca/Alloca.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"

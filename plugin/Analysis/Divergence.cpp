@@ -1,0 +1,75 @@
+//===- Divergence.cpp - Where a workgroup's threads part ------------------===//
+
+#include "Analysis/Divergence.h"
+#include "Analysis/KnownCalls.h"
+#include "Support/Compat.h"
+#include "Target/GPUTarget.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+/// Whether \p I can differ between threads that give it the same operands.
+static bool isSource(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallBase>(&I)) {
+    const Function *Callee = Call->getCalledFunction();
+    return !isLaunchData(*Call) &&
+           !(Callee && Callee->isIntrinsic() && Call->doesNotAccessMemory() &&
+             !getVendorOfIntrinsic(*Callee));
+  }
+  if (const auto *Load = dyn_cast<LoadInst>(&I))
+    return !Load->isSimple();
+  // Each thread has its own stack, so loads from it follow from this.
+  return isa<AllocaInst, VAArgInst, LandingPadInst>(I) || I.isAtomic();
+}
+
+SmallBitVector Divergence::getSameArguments(const Function &Kernel) {
+  SmallBitVector Same(Kernel.arg_size());
+  for (const Argument &Arg : Kernel.args())
+    Same[Arg.getArgNo()] = !Arg.hasByValAttr() || isGridConstant(Arg);
+  return Same;
+}
+
+Divergence::Divergence(Function &F, const SmallBitVector &SameArguments) {
+  SmallVector<Value *, 32> Worklist;
+  auto Mark = [&](Value &V) {
+    if (Values.insert(&V).second)
+      Worklist.push_back(&V);
+  };
+  for (Argument &Arg : F.args())
+    if (!SameArguments[Arg.getArgNo()])
+      Mark(Arg);
+  for (Instruction &I : instructions(F))
+    if (isSource(I))
+      Mark(I);
+
+  PostDominatorTree PDT(F);
+  for (size_t Next = 0; Next != Worklist.size(); ++Next) {
+    Value *V = Worklist[Next];
+    for (User *U : V->users())
+      Mark(*U);
+    // A branch inside a region leads nowhere that the region does not.
+    auto *Branch = dyn_cast<Instruction>(V);
+    if (!Branch || !Branch->isTerminator() || Branch->getNumSuccessors() < 2 ||
+        Blocks.contains(Branch->getParent()))
+      continue;
+    BasicBlock *Join = PDT.getNode(Branch->getParent())->getIDom()->getBlock();
+    SmallSetVector<BasicBlock *, 8> Region;
+    auto Enter = [&](BasicBlock *From) {
+      for (BasicBlock *BB : successors(From))
+        if (BB != Join)
+          Region.insert(BB);
+    };
+    Enter(Branch->getParent());
+    for (size_t Index = 0; Index != Region.size(); ++Index)
+      Enter(Region[Index]);
+    // What was computed there depends on the way that a thread took.
+    for (BasicBlock *BB : Region)
+      if (Blocks.insert(BB).second)
+        for_each(*BB, Mark);
+    if (Join)
+      for_each(Join->phis(), Mark);
+    Regions.emplace_back(Region.begin(), Region.end());
+  }
+}

@@ -1,0 +1,172 @@
+//===- KernelAccesses.cpp - What each access of a kernel is based on ------===//
+
+#include "Analysis/KernelAccesses.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/KnownCalls.h"
+#include "Analysis/Markers.h"
+#include "Analysis/Origins.h"
+#include "Analysis/PointerUses.h"
+#include "Target/AMDGPU.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+/// The most values that one address is traced through.
+static constexpr unsigned MaxSteps = 256;
+
+static bool mayBeGlobal(const Value &Pointer) {
+  return !is_contained<unsigned>({SharedSpace, PrivateSpace},
+                                 Pointer.getType()->getPointerAddressSpace());
+}
+
+KernelAccesses::KernelAccesses(Function &Kernel)
+    : Kernel(Kernel), Functions(withCallees(&Kernel)) {
+  for (Argument &Arg : Kernel.args()) {
+    if (isPassedByValue(Arg)) {
+      if (!PointerUses(Arg).whyWritten())
+        ConstantStructs.insert(&Arg);
+    } else if (Arg.getType()->isPointerTy() && mayBeGlobal(Arg)) {
+      RootNumbers[{&Arg, 0}] = Roots.size();
+      Roots.push_back({&Arg});
+    }
+  }
+  for (Function *F : Functions)
+    for (Instruction &I : instructions(*F))
+      if (I.mayReadOrWriteMemory())
+        visit(I);
+}
+
+std::optional<unsigned> KernelAccesses::getField(LoadInst &Load) {
+  auto [Base, Offset] =
+      splitOffset(*Load.getPointerOperand(), Kernel.getDataLayout());
+  auto *Struct = dyn_cast<Argument>(Base);
+  if (!Struct || !ConstantStructs.contains(Struct))
+    return std::nullopt;
+  auto [Entry, IsNew] = RootNumbers.try_emplace({Struct, Offset}, Roots.size());
+  if (IsNew)
+    Roots.push_back({Struct});
+  Roots[Entry->second].Loads.insert(&Load);
+  return Entry->second;
+}
+
+/// Adds the roots that \p Pointer may be based on. False if it may be other
+/// global memory.
+bool KernelAccesses::trace(Value &Pointer, SmallVectorImpl<unsigned> &Found) {
+  SmallPtrSet<Value *, 8> Seen;
+  SmallVector<Value *, 8> Worklist = {&Pointer};
+  while (!Worklist.empty()) {
+    Value &Next = *Worklist.pop_back_val();
+    if (!Next.getType()->isPointerTy() || Seen.size() > MaxSteps)
+      return false;
+    if (!mayBeGlobal(Next))
+      continue;
+    for (Value *Object : getObjects(Next)) {
+      auto *Arg = dyn_cast<Argument>(Object);
+      auto *Call = dyn_cast<CallBase>(Object);
+      auto *Variable = dyn_cast<GlobalVariable>(Object);
+      if (!Seen.insert(Object).second || !Object->getType()->isPointerTy() ||
+          !mayBeGlobal(*Object) ||
+          isa<AllocaInst, ConstantPointerNull>(Object) ||
+          (Arg && (Arg->hasByValAttr() || isPassedByValue(*Arg))) ||
+          (Call && isLaunchData(*Call)) ||
+          (Variable && (Variable->isConstant() ||
+                        Variable->getAddressSpace() == ConstantSpace)))
+        continue;
+      if (Arg && Arg->getParent() == &Kernel) {
+        Found.push_back(RootNumbers.lookup({Arg, 0}));
+      } else if (Arg) {
+        for (CallBase *Site : getCallsTo(*Arg->getParent()))
+          if (Functions.contains(Site->getFunction()) &&
+              getVisibleCallee(*Site))
+            Worklist.push_back(Site->getArgOperand(Arg->getArgNo()));
+      } else if (Function *Callee = Call ? getVisibleCallee(*Call) : nullptr) {
+        for (BasicBlock &BB : *Callee)
+          if (auto *Ret = dyn_cast<ReturnInst>(BB.getTerminator()))
+            Worklist.push_back(Ret->getReturnValue());
+      } else if (Call && amdgpu::isOpaque(*Call)) {
+        Worklist.push_back(Call->getArgOperand(0));
+      } else if (auto *Load = dyn_cast<LoadInst>(Object);
+                 std::optional<unsigned> Field =
+                     Load ? getField(*Load) : std::nullopt) {
+        Found.push_back(*Field);
+      } else {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/// Whether \p Call reaches the program's memory through its operands alone.
+static bool usesOnlyOperands(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Call.onlyAccessesInaccessibleMemOrArgMem() || isLibraryCall(Call) ||
+         isPlainAssembly(Call) || Call.doesNotReturn() ||
+         (Callee && Callee->isIntrinsic() &&
+          (isWorkgroupSync(Call) || isWiderSync(Call) ||
+           !getVendorOfIntrinsic(*Callee))) ||
+         (Callee && getMarkerInfo(*Callee));
+}
+
+void KernelAccesses::visit(Instruction &I) {
+  Access Own{&I, {}};
+  bool IsTraced = true;
+  auto Note = [&](Value &Pointer, bool Writes) {
+    size_t Before = Own.Roots.size();
+    if (!trace(Pointer, Own.Roots)) {
+      IsTraced = false;
+      (Writes ? UnknownWrite : UnknownRead) = &I;
+    }
+    for (unsigned Number : drop_begin(Own.Roots, Before)) {
+      Roots[Number].Accesses.push_back(&I);
+      Roots[Number].IsWritten |= Writes;
+    }
+  };
+
+  if (auto *Call = dyn_cast<CallBase>(&I)) {
+    bool IsVisible = getVisibleCallee(*Call);
+    if (Call->isLifetimeStartOrEnd() || Call->isDroppable())
+      return;
+    if (!IsVisible && (!usesOnlyOperands(*Call) || isPrintf(*Call))) {
+      IsTraced = false;
+      (Call->onlyReadsMemory() || isPrintf(*Call) ? UnknownRead
+                                                  : UnknownWrite) = &I;
+    }
+    for (Use &U : Call->args()) {
+      bool IsCopied = Call->isByValArgument(U.getOperandNo());
+      if (U->getType()->isPtrOrPtrVectorTy() && (!IsVisible || IsCopied))
+        Note(*U, !Call->onlyReadsMemory() &&
+                     !Call->onlyReadsMemory(U.getOperandNo()) &&
+                     !isCopySource(U));
+    }
+    if (IsVisible)
+      return;
+  } else if (!isa<FenceInst>(I)) {
+    Note(*I.getOperand(isa<StoreInst>(I) ? 1 : 0), !isa<LoadInst>(I));
+  }
+  if (IsTraced && !Own.Roots.empty())
+    Traced.push_back(std::move(Own));
+}
+
+Refusal KernelAccesses::whyNotNoAlias(const Root &R) {
+  if (Instruction *Unknown = UnknownWrite  ? UnknownWrite
+                             : R.IsWritten ? UnknownRead
+                                           : nullptr)
+    return describe(*Unknown) + " may reach the same memory by another pointer";
+  if (!R.IsWritten)
+    return std::nullopt;
+  if (!Order)
+    Order.emplace(Kernel);
+  // Within the workgroup, accesses that are all on one side of the barriers
+  // hand nothing from one thread to another.
+  auto Follows = [&](Instruction *I) { return Order->canFollowSync(*I); };
+  auto Precedes = [&](Instruction *I) { return Order->canPrecedeSync(*I); };
+  if (Order->strongest() != Sync::Wider &&
+      (none_of(R.Accesses, Follows) ||
+       (all_of(R.Accesses, Follows) && none_of(R.Accesses, Precedes))))
+    return std::nullopt;
+  return "the kernel writes to it, and noalias could carry a value across " +
+         describe(*Order->example());
+}

@@ -1,0 +1,68 @@
+//===- KernelAccesses.h - What each access of a kernel is based on --------===//
+//
+// `noalias` says that nothing else reaches a pointer's memory. That a kernel's
+// arguments do not overlap each other is less than that: a pointer that the
+// kernel loads, or a variable that it names, may still be the same memory. So
+// every access is traced back, and one that cannot be counts against them all.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPUFIX_ANALYSIS_KERNELACCESSES_H
+#define GPUFIX_ANALYSIS_KERNELACCESSES_H
+
+#include "Analysis/Synchronization.h"
+#include "Support/Diagnostics.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace gpufix {
+
+class KernelAccesses {
+public:
+  /// A pointer that the launch gives: a parameter, or a field of one.
+  struct Root {
+    llvm::Argument *Parameter;
+    /// The loads that read the field; none for a parameter.
+    llvm::SmallSetVector<llvm::LoadInst *, 2> Loads = {};
+    llvm::SmallVector<llvm::Instruction *, 4> Accesses = {};
+    bool IsWritten = false;
+  };
+
+  /// An instruction that reaches the memory of these roots, and no other
+  /// global memory.
+  struct Access {
+    llvm::Instruction *I;
+    llvm::SmallVector<unsigned, 2> Roots;
+  };
+
+  explicit KernelAccesses(llvm::Function &Kernel);
+
+  llvm::ArrayRef<Root> roots() const { return Roots; }
+  llvm::ArrayRef<Access> accesses() const { return Traced; }
+
+  // These take it that the roots do not overlap each other.
+
+  bool isNeverWritten(const Root &R) const {
+    return !R.IsWritten && !UnknownWrite;
+  }
+  Refusal whyNotNoAlias(const Root &R);
+
+private:
+  void visit(llvm::Instruction &I);
+  bool trace(llvm::Value &Pointer, llvm::SmallVectorImpl<unsigned> &Found);
+  std::optional<unsigned> getField(llvm::LoadInst &Load);
+
+  llvm::Function &Kernel;
+  FunctionSet Functions;
+  llvm::SmallVector<Root, 8> Roots;
+  /// By parameter and offset.
+  llvm::DenseMap<std::pair<llvm::Argument *, int64_t>, unsigned> RootNumbers;
+  llvm::SmallPtrSet<llvm::Argument *, 4> ConstantStructs;
+  llvm::SmallVector<Access, 0> Traced;
+  llvm::Instruction *UnknownRead = nullptr;
+  llvm::Instruction *UnknownWrite = nullptr;
+  std::optional<SyncOrder> Order;
+};
+
+} // namespace gpufix
+
+#endif // GPUFIX_ANALYSIS_KERNELACCESSES_H

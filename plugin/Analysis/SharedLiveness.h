@@ -1,0 +1,36 @@
+//===- SharedLiveness.h - Which shared buffers can share bytes ------------===//
+//
+// Two buffers can have the same bytes if the workgroup is done with one before
+// it starts on the other: no way leads from one to the other and back, and each
+// way from one to the other passes a barrier that all threads pass.
+//
+// A buffer counts as holding data from its first access to its last, since it
+// is not known which store makes the earlier ones needless. So two buffers that
+// are both used in one loop do not share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPUFIX_ANALYSIS_SHAREDLIVENESS_H
+#define GPUFIX_ANALYSIS_SHAREDLIVENESS_H
+
+#include "Analysis/PointerUses.h"
+
+namespace gpufix {
+
+/// A set of buffers, by their place in a list.
+using BufferSet = uint64_t;
+inline constexpr unsigned MaxLiveBuffers = 64;
+
+/// Why the accesses in \p Uses do not tell when their buffer is in use.
+Refusal whyLivenessUnknown(const PointerUses &Uses);
+
+/// For each of \p Buffers, those that it must not overlap while \p Kernel runs.
+/// \p Uses has each one's uses, to which whyLivenessUnknown has no objection.
+llvm::Expected<llvm::SmallVector<BufferSet, 8>>
+findConflicts(llvm::Function &Kernel,
+              llvm::ArrayRef<llvm::GlobalVariable *> Buffers,
+              llvm::ArrayRef<const PointerUses *> Uses);
+
+} // namespace gpufix
+
+#endif // GPUFIX_ANALYSIS_SHAREDLIVENESS_H

@@ -1,0 +1,100 @@
+//===- Manifest.cpp - Write each kernel's launch contract -----------------===//
+//
+// docs/manifest.md has the format. Readers of an older version must be able to
+// read a newer file: add fields freely, and raise the version for anything
+// else.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Kernels.h"
+#include "Analysis/SharedBuffers.h"
+#include "Passes/Passes.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static constexpr unsigned FormatVersion = 1;
+
+static StringRef getKind(const Argument &Arg) {
+  if (isPassedByValue(Arg) || Arg.getType()->isAggregateType())
+    return "aggregate";
+  return Arg.getType()->isPointerTy() ? "pointer" : "scalar";
+}
+
+static void writeKernel(json::OStream &Out, Function &Kernel) {
+  Out.attribute("name", json::fixUTF8(Kernel.getName()));
+  SmallVector<ParameterPlace, 8> Places = layOutParameters(Kernel);
+  Out.attributeArray("parameters", [&] {
+    for (auto [Arg, Place] : zip(Kernel.args(), Places))
+      Out.value(json::Object{{"offset", Place.Offset},
+                             {"size", Place.Bytes},
+                             {"align", Place.Alignment.value()},
+                             {"kind", getKind(Arg)}});
+  });
+  Out.attribute("parameter_bytes", Places.empty() ? 0 : Places.back().end());
+  Out.attributeArray("bindings", [&] {
+    for (Argument &Arg : Kernel.args())
+      if (std::optional<unsigned> Number = getBinding(Arg))
+        Out.value(json::Object{{"binding", *Number},
+                               {"parameter", Arg.getArgNo()},
+                               {"read_only", Arg.onlyReadsMemory()}});
+  });
+  Out.attributeArray("constants", [&] {
+    for (Argument &Arg : Kernel.args())
+      if (std::optional<unsigned> Number = getConstantOrdinal(Arg))
+        Out.value(
+            json::Object{{"ordinal", *Number}, {"parameter", Arg.getArgNo()}});
+  });
+  std::optional<WorkgroupShape> Shape = getWorkgroupShape(Kernel);
+  Out.attribute("workgroup_size", Shape ? json::Value(json::Array(Shape->Size))
+                                        : json::Value(nullptr));
+  Out.attribute("static_shared_bytes", SharedBuffers(Kernel).getStaticBytes());
+  Out.attribute("dynamic_shared_bytes", getOwnDynamicBytes(Kernel).value_or(0));
+}
+
+static std::string expandPath(StringRef Pattern, StringRef Source,
+                              StringRef Chip) {
+  std::string Path;
+  while (!Pattern.empty()) {
+    if (Pattern.consume_front("%s")) {
+      Path += sys::path::filename(Source);
+    } else if (Pattern.consume_front("%a")) {
+      Path += Chip;
+    } else {
+      Path += Pattern.front();
+      Pattern = Pattern.drop_front(Pattern.starts_with("%%") ? 2 : 1);
+    }
+  }
+  return Path;
+}
+
+bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
+  // A host compilation with the same options must not overwrite the device's.
+  if (Ctx.Opts.Manifest.empty() || !getVendor(M) || hasErrors(M))
+    return false;
+  const Function *Named = findFunctionWithChip(M);
+  StringRef Chip = Named ? getChipName(*Named) : "";
+  std::string Path = expandPath(Ctx.Opts.Manifest, M.getSourceFileName(), Chip);
+  Error Problem = writeToOutput(Path, [&](raw_ostream &OS) {
+    json::OStream Out(OS, /*IndentSize=*/2);
+    Out.object([&] {
+      Out.attribute("version", FormatVersion);
+      Out.attribute("source", json::fixUTF8(M.getSourceFileName()));
+      Out.attribute("triple", M.getTargetTriple().str());
+      Out.attribute("chip", Chip);
+      Out.attributeArray("kernels", [&] {
+        for (Function *Kernel : getKernels(M))
+          if (!Kernel->isDeclaration())
+            Out.object([&] { writeKernel(Out, *Kernel); });
+      });
+    });
+    OS << '\n';
+    return Error::success();
+  });
+  if (Problem)
+    reportError(M,
+                "cannot write the manifest: " + toString(std::move(Problem)));
+  return hasErrors(M);
+}

@@ -1,0 +1,197 @@
+//===- PointerAttrs.cpp - Facts about a kernel's pointers -----------------===//
+//
+// A load goes through the non-coherent cache, or the scalar unit, only if LLVM
+// knows that nothing in the kernel writes its memory.
+//
+//   @k(ptr %in, ptr %out)  =>  @k(ptr noalias readonly %in, ptr noalias ...)
+//
+// readonly and writeonly are proved from a pointer's uses. The rest is the
+// user's promise, applied where Analysis/KernelAccesses.h has no objection. A
+// pointer inside a struct can have no attribute, so its accesses get metadata.
+//
+// noalias lets LLVM keep a value in a register across a barrier, which is wrong
+// if another thread has written it. The input's own is withdrawn there.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/KernelAccesses.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/Origins.h"
+#include "Analysis/PointerUses.h"
+#include "Passes/Passes.h"
+#include "Transforms/AliasScopes.h"
+#include "Transforms/NoAlias.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static constexpr StringLiteral ScopeDomain = "gpufix.arguments";
+
+static bool isPointerParameter(const Argument &Arg) {
+  return Arg.getType()->isPointerTy() && !isPassedByValue(Arg);
+}
+
+static bool reads(const PointerAccess &Access) {
+  return Access.Kind != PointerAccess::Write ||
+         !isa<StoreInst, MemIntrinsic>(Access.instruction());
+}
+
+/// Whether another thread may have \p Arg's memory too.
+static bool mayBeShared(Argument &Arg) {
+  if (Arg.hasStructRetAttr() || Arg.hasByValAttr() || isPassedByValue(Arg))
+    return false;
+  return isKernel(*Arg.getParent()) ||
+         any_of(getCallsTo(*Arg.getParent()), [&](CallBase *Call) {
+           return getVisibleCallee(*Call) &&
+                  !isa<AllocaInst>(
+                      getObject(*Call->getArgOperand(Arg.getArgNo())));
+         });
+}
+
+static bool withdrawNoAlias(Function &F) {
+  std::optional<SyncOrder> Order;
+  bool Changed = false;
+  for (Argument &Arg : F.args()) {
+    if (!Arg.hasNoAliasAttr() || Arg.onlyReadsMemory() || !mayBeShared(Arg))
+      continue;
+    if (!Order)
+      Order.emplace(F);
+    if (Order->strongest() == Sync::None)
+      break;
+    PointerUses Uses(Arg);
+    const PointerAccess *Late =
+        find_if(Uses.accesses(), [&](const auto &Access) {
+          Instruction &I = Access.instruction();
+          return reads(Access) && !I.isAtomic() && !I.isVolatile() &&
+                 Order->canFollowSync(I);
+        });
+    if (Late == Uses.accesses().end() || !Uses.findWrite() ||
+        none_of(Uses.accesses(), [&](const PointerAccess &Access) {
+          return Order->canPrecedeSync(Access.instruction());
+        }))
+      continue;
+    reportWarning(
+        Late->instruction(),
+        describe(Arg) + " of " + describe(F) +
+            " is noalias (restrict), but it is written, and read here "
+            "after a barrier, fence or atomic, so another thread's "
+            "write could be missed; gpufix ignores the noalias");
+    Arg.removeAttr(Attribute::NoAlias);
+    for (CallBase *Call : getCallsTo(F))
+      Call->removeParamAttr(Arg.getArgNo(), Attribute::NoAlias);
+    Changed = true;
+  }
+  return Changed;
+}
+
+static bool inferAccess(Argument &Arg) {
+  if (!isPointerParameter(Arg) || Arg.onlyReadsMemory() ||
+      Arg.hasAttribute(Attribute::WriteOnly) ||
+      Arg.hasAttribute(Attribute::Writable) || Arg.use_empty())
+    return false;
+  PointerUses Uses(Arg);
+  // The linker may pick a body with a store that was optimized out of this one.
+  if (Uses.whyEscapes() || any_of(Uses.calls(), [](CallBase *Call) {
+        return !Call->getCalledFunction()->hasExactDefinition();
+      }))
+    return false;
+  bool IsWritten = Uses.whyWritten().has_value();
+  if ((IsWritten && any_of(Uses.accesses(), reads)) ||
+      any_of(Uses.accesses(), [](const PointerAccess &Access) {
+        return Access.instruction().isVolatile();
+      }))
+    return false;
+  Arg.addAttr(IsWritten ? Attribute::WriteOnly : Attribute::ReadOnly);
+  return true;
+}
+
+static bool applyAlignment(const KernelAccesses &Memory, Align Promised) {
+  bool Changed = false;
+  for (const KernelAccesses::Root &R : Memory.roots()) {
+    LLVMContext &Ctx = R.Parameter->getContext();
+    auto Raises = [&](Value *V) {
+      return V->getPointerAlignment(R.Parameter->getParent()->getDataLayout()) <
+             Promised;
+    };
+    if (R.Loads.empty() && Raises(R.Parameter)) {
+      R.Parameter->addAttr(Attribute::getWithAlignment(Ctx, Promised));
+      Changed = true;
+    }
+    for (LoadInst *Load : make_filter_range(R.Loads, Raises)) {
+      Load->setMetadata(
+          LLVMContext::MD_align,
+          MDNode::get(Ctx, ConstantAsMetadata::get(ConstantInt::get(
+                               Type::getInt64Ty(Ctx), Promised.value()))));
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
+/// For the roots that have no noalias. No barrier is tagged, so this carries no
+/// value across one. Helpers stay as they are: other kernels may call them.
+static bool tagAccesses(Function &Kernel, const KernelAccesses &Memory) {
+  ArrayRef<KernelAccesses::Root> Roots = Memory.roots();
+  if (all_of(Roots, [](const KernelAccesses::Root &R) {
+        return R.Loads.empty() && R.Parameter->hasNoAliasAttr();
+      }))
+    return false;
+  AliasScopes Scopes(Kernel.getContext(), ScopeDomain, Roots.size());
+  bool Changed = false;
+  for (const auto &[I, Own] : Memory.accesses()) {
+    if (I->getFunction() != &Kernel || I->isAtomic() || I->isVolatile() ||
+        !isa<LoadInst, StoreInst, MemIntrinsic>(I) ||
+        AliasScopes::isTagged(*I, ScopeDomain))
+      continue;
+    Scopes.tag(*I, Own);
+    if (isa<LoadInst>(I) && all_of(Own, [&](unsigned Number) {
+          return Memory.isNeverWritten(Roots[Number]);
+        }))
+      I->setMetadata(LLVMContext::MD_invariant_load,
+                     MDNode::get(I->getContext(), {}));
+    Changed = true;
+  }
+  return Changed;
+}
+
+static bool applyPromises(Module &M, const PassContext &Ctx, bool IsLate) {
+  bool Changed = false;
+  for (Function *Kernel : getKernels(M)) {
+    if (Kernel->isDeclaration() || !Ctx.tunes(*Kernel))
+      continue;
+    bool AreApart = Ctx.Opts.assumesNoAlias(Kernel->getName()) ||
+                    any_of(Kernel->args(), getBinding);
+    MaybeAlign Promised = Ctx.Opts.getAssumedAlign(Kernel->getName());
+    if (!AreApart && !Promised)
+      continue;
+    KernelAccesses Memory(*Kernel);
+    if (Promised)
+      Changed |= applyAlignment(Memory, *Promised);
+    if (AreApart)
+      Changed |= addNoAlias(*Kernel, Memory, /*ExplainMisses=*/IsLate);
+    if (AreApart && IsLate)
+      Changed |= tagAccesses(*Kernel, Memory);
+  }
+  return Changed;
+}
+
+bool gpufix::checkPointerAttrs(Module &M, const PassContext &Ctx) {
+  if (!getVendor(M))
+    return false;
+  bool Changed = false;
+  for (Function &F : M)
+    Changed |= !F.isDeclaration() && withdrawNoAlias(F);
+  return applyPromises(M, Ctx, /*IsLate=*/false) || Changed;
+}
+
+bool gpufix::inferPointerAttrs(Module &M, const PassContext &Ctx) {
+  if (!getVendor(M) || hasErrors(M))
+    return false;
+  bool Changed = applyPromises(M, Ctx, /*IsLate=*/true);
+  for (Function *Kernel : getKernels(M))
+    if (!Kernel->isDeclaration() && Ctx.tunes(*Kernel))
+      for (Argument &Arg : Kernel->args())
+        Changed |= inferAccess(Arg);
+  return Changed;
+}

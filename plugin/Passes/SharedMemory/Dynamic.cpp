@@ -1,0 +1,148 @@
+//===- Dynamic.cpp - Make static shared memory dynamic --------------------===//
+//
+// NVIDIA's chips have more shared memory than ptxas lets a kernel declare. The
+// rest must come from the launch:
+//
+//   @tile = internal addrspace(3) global [16384 x float]
+//     =>  @__gpufix_dynamic_shared = external addrspace(3) global [0 x i8]
+//         @__gpufix_shared_bytes_k = constant i32 65536
+//
+// The buffers come first, and the kernel's own extern array after them. Legal
+// when the option asks for it, since the launch changes, and all the code that
+// the kernel runs is in sight.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Kernels.h"
+#include "Passes/Passes.h"
+#include "Passes/SharedMemory/Placement.h"
+#include "Transforms/Cleanup.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static GlobalVariable &getBlock(Module &M) {
+  constexpr StringLiteral Name = "__gpufix_dynamic_shared";
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return *Known;
+  auto *Block = new GlobalVariable(
+      M, ArrayType::get(Type::getInt8Ty(M.getContext()), 0),
+      /*isConstant=*/false, GlobalValue::ExternalLinkage, nullptr, Name,
+      nullptr, GlobalValue::NotThreadLocal, SharedSpace);
+  Block->setAlignment(Align(16));
+  return *Block;
+}
+
+static GlobalVariable &exportSize(Function &Kernel, uint32_t Bytes) {
+  Constant *Value =
+      ConstantInt::get(Type::getInt32Ty(Kernel.getContext()), Bytes);
+  // Several modules may define one kernel, and the size must not be dropped.
+  GlobalValue::LinkageTypes Linkage = Kernel.isWeakForLinker()
+                                          ? GlobalValue::WeakODRLinkage
+                                          : Kernel.getLinkage();
+  auto *Size = new GlobalVariable(*Kernel.getParent(), Value->getType(),
+                                  /*isConstant=*/true, Linkage, Value,
+                                  getSharedBytesSymbol(Kernel), nullptr,
+                                  GlobalValue::NotThreadLocal, GlobalSpace);
+  Size->setAlignment(Align(4));
+  return *Size;
+}
+
+/// Hides the moved bytes from the kernel, and traps if the launch lacks them.
+static void adjustSizeReads(Function &Kernel, const FunctionSet &Own,
+                            uint32_t Bytes) {
+  for (Function *F : Own) {
+    for (Instruction &I : make_early_inc_range(instructions(*F))) {
+      if (!SharedBuffers::readsDynamicSize(I))
+        continue;
+      cast<CallBase>(I).removeRetAttr(Attribute::Range);
+      I.setMetadata(LLVMContext::MD_range, nullptr);
+      IRBuilder<> B(I.getNextNode());
+      Value *Rest = B.CreateSub(&I, B.getInt32(Bytes));
+      I.replaceUsesWithIf(Rest, [&](Use &U) { return U.getUser() != Rest; });
+    }
+  }
+  gatherStaticSlots(Kernel);
+  IRBuilder<> B(&*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *Given =
+      B.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {});
+  emitIf(B, B.CreateICmpULT(Given, B.getInt32(Bytes)),
+         [&] { B.CreateIntrinsic(Intrinsic::trap, {}); });
+  Kernel.removeFnAttr(Attribute::WillReturn);
+  Kernel.removeFnAttr(Attribute::Memory);
+}
+
+static GlobalVariable &makeDynamic(Function &Kernel,
+                                   const SharedBuffers &Used) {
+  GlobalVariable &Block = getBlock(*Kernel.getParent());
+  // By falling alignment there is the least padding.
+  SmallVector<GlobalVariable *, 8> Static = Used.getStatic();
+  sort(Static, [](GlobalVariable *A, GlobalVariable *B) {
+    return getBufferAlign(*A) > getBufferAlign(*B);
+  });
+  SmallVector<Placement, 8> Placements;
+  uint64_t Bytes = 0;
+  for (GlobalVariable *Buffer : Static) {
+    Placements.push_back(
+        {Buffer, &Block, alignTo(Bytes, getBufferAlign(*Buffer))});
+    Bytes = Placements.back().Offset + getBufferBytes(*Buffer);
+  }
+  // Programs count on the 16 bytes that an extern array has in practice.
+  for (GlobalVariable *Buffer : Used.all()) {
+    Block.setAlignment(
+        std::max(getBufferAlign(Block), getBufferAlign(*Buffer)));
+    if (isDynamicBuffer(*Buffer))
+      Bytes = alignTo(Bytes, std::max(getBufferAlign(*Buffer), Align(16)));
+  }
+  for (GlobalVariable *Buffer : Used.all())
+    if (isDynamicBuffer(*Buffer))
+      Placements.push_back({Buffer, &Block, Bytes});
+
+  FunctionSet Own = placeBuffers(Kernel, Placements, [](Function &F) {
+    return any_of(instructions(F), SharedBuffers::readsDynamicSize);
+  });
+  adjustSizeReads(Kernel, Own, Bytes);
+  remarkDone(PassID::SharedMemory, "Dynamic", Kernel,
+             "each launch must now add " + Twine(Bytes) +
+                 " bytes of dynamic shared memory");
+  return exportSize(Kernel, Bytes);
+}
+
+bool gpufix::makeSharedDynamic(Module &M, const PassContext &Ctx) {
+  DynamicShared Wanted = Ctx.Opts.Dynamic;
+  if (Wanted == DynamicShared::Never || getVendor(M) != Vendor::NVIDIA)
+    return false;
+  SmallSetVector<GlobalVariable *, 16> Moved;
+  SmallVector<GlobalValue *, 8> Sizes;
+  for (Function *Kernel : getKernels(M)) {
+    SharedBuffers Used(*Kernel);
+    uint64_t Bytes = Used.getStaticBytes();
+    std::unique_ptr<GPUTarget> Target = GPUTarget::get(*Kernel);
+    uint64_t Limit = Target->staticSharedLimit(),
+             Most = Target->chip().SharedKiB * 1024;
+    // The padding may be what takes a kernel over the limit.
+    uint64_t Padded = 0;
+    for (GlobalVariable *Buffer : Used.getStatic())
+      Padded += alignTo(getBufferBytes(*Buffer), getBufferAlign(*Buffer));
+    // gpufix-verify lists the buffers of a kernel that cannot fit.
+    if (Bytes == 0 || Bytes > (Most ? Most : INT32_MAX / 2) ||
+        getOwnDynamicBytes(*Kernel) ||
+        (Wanted != DynamicShared::Always && Padded <= Limit))
+      continue;
+    if (Refusal Why = Used.whyNotDynamic()) {
+      remarkMissed(PassID::SharedMemory, "Static", *Kernel,
+                   "the shared memory stays static: " + *Why);
+      continue;
+    }
+    Moved.insert_range(Used.all());
+    Sizes.push_back(&makeDynamic(*Kernel, Used));
+  }
+  if (Sizes.empty())
+    return false;
+  eraseUnusedBuffers(Moved.getArrayRef());
+  appendToUsed(M, Sizes);
+  return true;
+}

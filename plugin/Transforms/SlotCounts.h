@@ -1,0 +1,36 @@
+//===- SlotCounts.h - Repair counts that are sizes in bytes ---------------===//
+
+#ifndef GPUFIX_TRANSFORMS_SLOTCOUNTS_H
+#define GPUFIX_TRANSFORMS_SLOTCOUNTS_H
+
+#include "Analysis/Analyses.h"
+#include "Analysis/Footprint.h"
+
+namespace gpufix {
+
+/// On a slot whose count is in elements for certain, so that no later run
+/// divides it again.
+inline constexpr llvm::StringLiteral RepairedMetadata = "gpufix.count";
+
+inline llvm::APInt toBytes(const llvm::APInt &Count, uint64_t ElementBytes) {
+  return Count.zextOrTrunc(Extent::EndBits) * ElementBytes;
+}
+
+/// 0 for types that the fault does not change.
+inline uint64_t getElementBytes(llvm::Type &Element,
+                                const llvm::DataLayout &DL) {
+  llvm::TypeSize Size = DL.getTypeAllocSize(&Element);
+  return Size.isScalable() || Size.getFixedValue() < 2 ? 0
+                                                       : Size.getFixedValue();
+}
+
+inline void markRepaired(llvm::AllocaInst &Slot) {
+  Slot.setMetadata(RepairedMetadata, llvm::MDNode::get(Slot.getContext(), {}));
+}
+
+/// Returns whether it changed \p F, and keeps \p AM up to date.
+bool repairCounts(llvm::Function &F, Analyses &AM);
+
+} // namespace gpufix
+
+#endif // GPUFIX_TRANSFORMS_SLOTCOUNTS_H
