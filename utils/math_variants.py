@@ -71,18 +71,13 @@ class Variant:
     def is_available(self, arch: str) -> bool:
         """Whether the chip's library has it; if not, the link step must."""
         library = "ocml" if arch.startswith("gfx") else "libdevice"
-        # A wider type cannot stand in for these.
-        if self.c_symbol == "nextafterbf16":
-            return False
-        if self.c_symbol == "nextafterf16":
-            return library == "ocml"
         return self.form != "call" or self.function.only in (None, library)
 
 
 def forms(function: Function, type: str) -> Iterator[Variant]:
     name = function.intrinsic
     call, plain = Variant(function, type, "call"), Variant(function, type, "intrinsic")
-    # logbf16 is logb in half, and not log in bfloat.
+    # One module cannot declare logbf16 both for logb in half and for log in bfloat.
     has_call = bool(function.c_name) and (function.c_name, type) != ("log", "bfloat")
     has_call |= bool(function.fortran) and type in ("float", "double")
     for base in [call] * has_call + [plain] * bool(name):

@@ -9,7 +9,7 @@
 
 ; RUN: not %opt -passes='gpufix<fast;arch=x86;arch=gfx942+ptx80;disable=all;by-value=k:0:8;by-value=k:0:8:3>' \
 ; RUN:   -disable-output %s 2>&1 | FileCheck %s --check-prefix=BAD
-; BAD: error: gpufix: unknown option 'fast' in the pass parameters; the options are arch=CHIP[+ptxNN], by-value=KERNEL:ARG:SIZE:ALIGN, device-libs=PATH, disable=PASS
+; BAD: error: gpufix: unknown option 'fast' in the pass parameters; the options are arch=CHIP[+ptxNN], assume-align=[KERNEL:]N, {{.*}}, manifest=FILE
 ; BAD-NEXT: error: gpufix: bad option 'arch=x86' {{.*}} CHIP is a name such as
 ; BAD-NEXT: error: gpufix: bad option 'arch=gfx942+ptx80' {{.*}} only an NVIDIA chip
 ; BAD-NEXT: error: gpufix: bad option 'disable=all' {{.*}} PASS is one of interface, alloca,

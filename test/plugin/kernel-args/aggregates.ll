@@ -15,8 +15,8 @@ define internal float @pick([128 x float] %table, i32 %i) noinline {
   ret float %v
 }
 
-; NV: @k(i8 noundef %first, ptr byval(%T) align 8 "nvvm.grid_constant" %value, ptr noalias align 16 %out)
-; AMD: @k(i8 noundef %first, ptr addrspace(4) byref(%T) align 8 %value, ptr noalias align 16 %out)
+; NV: @k(i8 noundef %first, ptr byval(%T) align 8 "nvvm.grid_constant" %value, ptr noalias{{.*}} align 16 %out)
+; AMD: @k(i8 noundef %first, ptr addrspace(4) byref(%T) align 8 %value, ptr noalias{{.*}} align 16 %out)
 ; CHECK-NOT: alloca
 define void @k(i8 noundef %first, %T %value, ptr noalias align 16 %out) "gpufix.kernel" {
   %scale = extractvalue %T %value, 0
@@ -37,7 +37,7 @@ define void @loaded_whole(ptr byval([128 x float]) %table, i32 %i, ptr %out) "gp
   ret void
 }
 
-; CHECK: @not_aggregates(<4 x float> %vector, ptr %out)
+; CHECK: @not_aggregates(<4 x float> %vector, ptr{{.*}} %out)
 define void @not_aggregates(<4 x float> %vector, ptr %out) "gpufix.kernel" {
   store <4 x float> %vector, ptr %out
   ret void

@@ -29,7 +29,7 @@
 ; HELPER: error: gpufix: in 'body': parameter 0 ('cfg') is a grid_constant, which is valid only on a kernel
 
 ;--- wrapper.ll
-; CHECK: define ptx_kernel void @entry(ptr byval([64 x i32]) align 4 "nvvm.grid_constant" %cfg, ptr noalias %out)
+; CHECK: define ptx_kernel void @entry(ptr byval([64 x i32]) align 4 "nvvm.grid_constant" %cfg, ptr noalias{{.*}} %out)
 ; CHECK: define internal void @body(ptr align 4 %cfg, ptr %out)
 define void @entry(ptr %cfg, ptr noalias %out) "gpufix.kernel" {
   call void @body(ptr byval([64 x i32]) align 4 %cfg, ptr %out)

@@ -23,6 +23,7 @@ define float @sinf(float %x) {
 declare i32 @log(ptr)
 declare extern_weak float @erff(float)
 declare double @modulo(double, double)
+declare double @y1(double)
 
 ; CHECK-LABEL: @k(
 ; CHECK-NOT: @__nv_expf
@@ -31,6 +32,7 @@ declare double @modulo(double, double)
 ; CHECK: call i32 @log(
 ; CHECK: call float @erff(
 ; CHECK: call double @modulo(
+; CHECK: call double @y1(
 ; PRESENT: call float @__nv_expf(
 define void @k(ptr %p, float %x) "gpufix.kernel" {
   %a = call float @llvm.exp(float %x)
@@ -38,6 +40,7 @@ define void @k(ptr %p, float %x) "gpufix.kernel" {
   call i32 @log(ptr %p)
   %c = call float @erff(float %b)
   call double @modulo(double 1.0, double 2.0)
+  call double @y1(double 1.0) nobuiltin
   store float %c, ptr %p
   ret void
 }

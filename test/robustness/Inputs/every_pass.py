@@ -15,6 +15,8 @@ PASSES = [
     "descriptor-size",
     "kernel-args",
     "global-to-lds",
+    "pointer-attrs",
+    "shared-memory",
     "math",
     "verify",
 ]
