@@ -8,6 +8,7 @@ add_library(gpufix_sim_core STATIC
   Fiber.cpp
   Ids.cpp
   Input.cpp
+  Interface.cpp
   KernelCall.cpp
   Lanes.cpp
   Launch.cpp

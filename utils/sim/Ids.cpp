@@ -77,7 +77,7 @@ static void countLanesBelow(Machine &, Thread &T) {
 }
 
 static void readDynamicSharedSize(Machine &M, Thread &T) {
-  T.setResult(M.Opts.SharedBytes);
+  T.setResult(M.launch().DynamicSharedBytes);
 }
 
 ArrayRef<Operation> gpufix::sim::idOperations() {

@@ -158,6 +158,16 @@ Expected<Function *> gpufix::sim::findKernel(Module &M, StringRef Name,
   return Kernel;
 }
 
+uint64_t gpufix::sim::dynamicSharedBytes(const Module &M, StringRef Kernel,
+                                         const Options &Opts) {
+  const GlobalVariable *Export =
+      M.getNamedGlobal(("__gpufix_shared_bytes_" + Kernel).str());
+  if (Opts.ExactShared || !Export || !Export->hasInitializer())
+    return Opts.SharedBytes;
+  auto *Own = dyn_cast<ConstantInt>(Export->getInitializer());
+  return Opts.SharedBytes + (Own ? Own->getLimitedValue(UINT32_MAX) : 0);
+}
+
 Chip gpufix::sim::chipOf(const Function &Kernel, const Options &Opts) {
   Chip Result;
   Result.Maker = vendorOf(*Kernel.getParent());

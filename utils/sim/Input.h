@@ -30,6 +30,10 @@ readModule(llvm::StringRef File, llvm::LLVMContext &Context);
 llvm::Expected<llvm::Function *> findKernel(llvm::Module &M,
                                             llvm::StringRef Name, Dim3 Block);
 
+/// --shared, plus what the kernel exports for the runtime to add.
+uint64_t dynamicSharedBytes(const llvm::Module &M, llvm::StringRef Kernel,
+                            const Options &Opts);
+
 Chip chipOf(const llvm::Function &Kernel, const Options &Opts);
 
 } // namespace gpufix::sim

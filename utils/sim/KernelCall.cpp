@@ -29,6 +29,7 @@ KernelCall::KernelCall(std::string Kernel, Dim3 Grid, Dim3 Block,
   S->Opts.Grid = Grid;
   S->Opts.Block = Block;
   S->Opts.SharedBytes = SharedBytes;
+  S->Opts.ExactShared = true;
 }
 
 KernelCall::~KernelCall() = default;

@@ -45,8 +45,16 @@ uint64_t gpufix::sim::passedBytes(const Argument &Formal) {
       .getKnownMinValue();
 }
 
-static Error bind(Launch &L, const Argument &Formal) {
-  unsigned Index = Formal.getArgNo();
+static Object &addBuffer(Launch &L, unsigned Index, MaybeAlign Stated = {}) {
+  Launch::Parameter &P = L.Parameters[Index];
+  P.Storage =
+      L.Arguments.add(P.Name, GlobalSpace, L.Opts.Arguments[Index].Data.size(),
+                      std::max(BufferAlignment, Stated.valueOrOne()));
+  P.Word = P.Storage->Address;
+  return *P.Storage;
+}
+
+static Error bind(Launch &L, const Argument &Formal, unsigned Index) {
   const KernelArgument &Given = L.Opts.Arguments[Index];
   const DataLayout &Layout = L.Code.Source->getDataLayout();
   Launch::Parameter &P = L.Parameters[Index];
@@ -54,12 +62,11 @@ static Error bind(Launch &L, const Argument &Formal) {
   Type *Pointee = passedPointee(Formal);
   auto Mismatch = [&](const Twine &Why) {
     return createStringError("--arg " + Given.Spelling +
-                             " does not fit parameter " + Twine(Index) +
-                             ", which " + Why);
+                             " does not fit parameter " +
+                             Twine(Formal.getArgNo()) + ", which " + Why);
   };
   P.Space = T->isPointerTy() ? T->getPointerAddressSpace() : 0;
-  P.Name = formatv("argument {0}", Index);
-  P.Word = reinterpret_cast<uintptr_t>(Given.Data.data());
+  P.Word = reinterpret_cast<uintptr_t>(P.Value.data());
 
   if (T->isPointerTy() && !Pointee) {
     if (!is_contained({GenericSpace, GlobalSpace, ConstantSpace}, P.Space))
@@ -71,10 +78,7 @@ static Error bind(Launch &L, const Argument &Formal) {
     }
     if (Given.Kind != KernelArgument::Buffer)
       return Mismatch("is a pointer and needs buffer=");
-    P.Storage = L.Arguments.add(
-        P.Name, GlobalSpace, Given.Data.size(),
-        std::max(BufferAlignment, Formal.getParamAlign().valueOrOne()));
-    P.Word = P.Storage->Address;
+    addBuffer(L, Index, Formal.getParamAlign());
     return Error::success();
   }
   if (Given.Kind == KernelArgument::Scalar && isScalarOf(*T, *Given.Element))
@@ -96,7 +100,7 @@ static Error bind(Launch &L, const Argument &Formal) {
   if (Formal.hasByValAttr())
     P.Alignment = std::max(P.Alignment, Natural);
   bool IsGridConstant = Formal.getParent()->getAttributes().hasParamAttr(
-      Index, "nvvm.grid_constant");
+      Formal.getArgNo(), "nvvm.grid_constant");
   P.IsCopied = Formal.hasByValAttr() && !IsGridConstant;
   if (P.IsCopied)
     return Error::success();
@@ -107,6 +111,57 @@ static Error bind(Launch &L, const Argument &Formal) {
       P.Size, P.Alignment);
   P.Storage->ReadOnly = true;
   P.Word = castPointer(P.Storage->Address, GenericSpace, P.Space);
+  return Error::success();
+}
+
+static Error bindParameters(Launch &L, const Function &Kernel) {
+  size_t Count = count_if(L.Opts.Arguments, [](const KernelArgument &Given) {
+    return !Given.Field;
+  });
+  if (Kernel.arg_size() != Count)
+    return createStringError(
+        formatv("the kernel has {0} parameters, but there are {1} --arg",
+                Kernel.arg_size(), Count));
+  const Argument *Formal = Kernel.arg_begin();
+  MutableArrayRef<uint8_t> Holder;
+  for (auto [Index, Given, P] : enumerate(L.Opts.Arguments, L.Parameters)) {
+    if (!Given.Field) {
+      if (Error E = bind(L, *Formal++, Index))
+        return E;
+      Holder = MutableArrayRef(P.Value).take_front(P.Size);
+    } else if (uint64_t(*Given.Field) + 8 <= Holder.size()) {
+      write64le(&Holder[*Given.Field], addBuffer(L, Index).Address);
+    } else {
+      return createStringError("--arg " + Given.Spelling +
+                               " must follow a value that has this offset");
+    }
+  }
+  return Error::success();
+}
+
+/// The arguments are the bindings in their order, and then the constants.
+static Error bindMarkers(Launch &L, const std::map<uint64_t, bool> &Bindings,
+                         uint64_t Constants) {
+  ArrayRef<KernelArgument> All = L.Opts.Arguments;
+  if (All.size() != Bindings.size() + Constants)
+    return createStringError(formatv("the kernel has {0} bindings and {1} "
+                                     "constants, but there are {2} --arg",
+                                     Bindings.size(), Constants, All.size()));
+  for (auto [Index, Binding] : enumerate(Bindings)) {
+    auto [Number, IsWritable] = Binding;
+    if (All[Index].Kind != KernelArgument::Buffer || All[Index].Field)
+      return createStringError("binding " + Twine(Number) + " needs buffer=");
+    L.Parameters[Index].Name = formatv("binding {0}", Number);
+    Object &Buffer = addBuffer(L, Index);
+    Buffer.ReadOnly = !IsWritable;
+    L.Bindings[Number] = Buffer.Address;
+  }
+  for (auto [Ordinal, Given] : enumerate(All.take_back(Constants))) {
+    if (Given.Kind != KernelArgument::Scalar || Given.Element->IsFloat ||
+        Given.Element->Size != 4)
+      return createStringError("constant " + Twine(Ordinal) + " needs i32=");
+    L.Constants.push_back(read32le(Given.Data.data()));
+  }
   return Error::success();
 }
 
@@ -130,9 +185,9 @@ static void describeLaunch(Launch &L) {
       Rank = Dim + 1;
   }
   write16le(Hidden + 64, Rank);
-  write32le(Hidden + 120, L.Opts.SharedBytes);
+  write32le(Hidden + 120, L.DynamicSharedBytes);
   write16le(Packet + 2, Rank);
-  write32le(Packet + 28, L.StaticSharedBytes + L.Opts.SharedBytes);
+  write32le(Packet + 28, L.StaticSharedBytes + L.DynamicSharedBytes);
 }
 
 Expected<Launch> Launch::prepare(Program &P, StringRef Name,
@@ -142,10 +197,16 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
     return E;
   Launch L(P, Opts);
   L.Hardware = chipOf(*Kernel, Opts);
+  L.DynamicSharedBytes = dynamicSharedBytes(*P.Source, Name, Opts);
+  std::map<uint64_t, bool> Bindings;
+  uint64_t Constants = 0;
   for (const Unit *U : P.reachableFrom(*Kernel)) {
     if (!U->Unsupported.empty())
       return createStringError("unsupported: " + U->Unsupported);
     L.HasDirectLoads |= U->HasDirectLoads;
+    for (auto [Number, IsWritable] : U->Bindings)
+      Bindings[Number] |= IsWritable;
+    Constants = std::max(Constants, U->Constants);
     if (!U->Storage)
       continue;
     L.Variables.push_back(U);
@@ -159,14 +220,19 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
   // none.
   L.Withheld &= ~(1 << ThreadIdInput | 1 << WorkgroupIdInput);
 
-  if (Kernel->arg_size() != Opts.Arguments.size())
+  L.Parameters.resize(Opts.Arguments.size());
+  for (auto [Index, Given, Bound] : enumerate(Opts.Arguments, L.Parameters)) {
+    Bound.Name = formatv("argument {0}", Index);
+    if (Given.Kind != KernelArgument::Buffer)
+      Bound.Value = Given.Data;
+  }
+  bool HasMarkers = !Bindings.empty() || Constants;
+  if (HasMarkers && !Kernel->arg_empty())
     return createStringError(
-        formatv("the kernel has {0} parameters, but there are {1} --arg",
-                Kernel->arg_size(), Opts.Arguments.size()));
-  L.Parameters.resize(Kernel->arg_size());
-  for (const Argument &Formal : Kernel->args())
-    if (Error E = bind(L, Formal))
-      return E;
+        "a kernel with parameters cannot have bindings or constants");
+  if (Error E = HasMarkers ? bindMarkers(L, Bindings, Constants)
+                           : bindParameters(L, *Kernel))
+    return E;
   describeLaunch(L);
   if (Error E = P.entryOf(*Kernel).moveInto(L.Entry))
     return E;

@@ -24,6 +24,8 @@ struct Launch {
   struct Parameter {
     /// What Program::Entry takes.
     uint64_t Word = 0;
+    /// An aggregate's bytes, with the addresses of its buffers.
+    Bytes Value;
     /// For a buffer, a byref or a grid_constant parameter.
     Object *Storage = nullptr;
     /// For byval, of which each thread has a copy.
@@ -45,7 +47,11 @@ struct Launch {
   const Options &Opts;
   Chip Hardware;
   Program::Entry Entry = nullptr;
+  /// One for each --arg.
   std::vector<Parameter> Parameters;
+  /// The address of each binding.
+  std::map<uint64_t, uint64_t> Bindings;
+  std::vector<uint32_t> Constants;
   Segment Arguments{Region::Arguments};
   /// Global memory that is not the simulator's own.
   llvm::ArrayRef<Mapping> Mappings;
@@ -54,6 +60,7 @@ struct Launch {
   /// The global and shared variables that the kernel can reach.
   std::vector<const Unit *> Variables;
   uint64_t StaticSharedBytes = 0;
+  uint64_t DynamicSharedBytes = 0;
   /// This is the first of two modules, which the second is compared with.
   bool IsReference = false;
   bool HasDirectLoads = false;

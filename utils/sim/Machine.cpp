@@ -83,10 +83,14 @@ std::optional<Failure> Machine::run(Launch &ToRun, const Schedule &How) {
   Outcome.reset();
   arrangeWaves();
   resetVariables(/*Shared=*/false);
-  for (auto [Parameter, Given] : zip(L->Parameters, Opts.Arguments))
+  if (Object *Dynamic = program().DynamicShared)
+    Dynamic->Data.resize(L->DynamicSharedBytes);
+  for (auto [Parameter, Given] : zip(L->Parameters, Opts.Arguments)) {
+    ArrayRef<uint8_t> Initial =
+        Given.Kind == KernelArgument::Buffer ? Given.Data : Parameter.Value;
     if (Object *O = Parameter.Storage)
-      std::copy_n(Given.Data.begin(),
-                  std::min(O->Data.size(), Given.Data.size()), O->Data.begin());
+      copy(Initial.take_front(O->Data.size()), O->Data.begin());
+  }
 
   std::vector<uint32_t> Order(volume(Opts.Grid));
   std::iota(Order.begin(), Order.end(), 0);
@@ -147,13 +151,14 @@ void Machine::runThread() {
   Thread &T = M.current();
   T.Arguments.clear();
   for (auto [P, Given] : zip(M.L->Parameters, M.Opts.Arguments)) {
+    if (Given.Field)
+      continue;
     T.Arguments.push_back(P.Word);
     if (!P.IsCopied)
       continue;
     Object &Copy = M.allocateSlot(T, P.Name, P.Size, P.Alignment);
     Copy.IsParameter = true;
-    std::copy_n(Given.Data.begin(), std::min<size_t>(P.Size, Given.Data.size()),
-                Copy.Data.begin());
+    copy(ArrayRef(P.Value).take_front(P.Size), Copy.Data.begin());
     T.Arguments.back() = castPointer(Copy.Address, GenericSpace, P.Space);
   }
   M.L->Entry(T.Arguments.data());

@@ -14,7 +14,7 @@ const Operation *gpufix::sim::findOperation(StringRef Name) {
     for (ArrayRef<Operation> Family :
          {accessOperations(), barrierOperations(), bufferOperations(),
           controlOperations(), copyOperations(), idOperations(),
-          laneOperations(), mathOperations()})
+          interfaceOperations(), laneOperations(), mathOperations()})
       for (const Operation &Op : Family)
         All[Op.Name] = &Op;
     return All;

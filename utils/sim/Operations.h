@@ -37,6 +37,7 @@ llvm::ArrayRef<Operation> bufferOperations();
 llvm::ArrayRef<Operation> controlOperations();
 llvm::ArrayRef<Operation> copyOperations();
 llvm::ArrayRef<Operation> idOperations();
+llvm::ArrayRef<Operation> interfaceOperations();
 llvm::ArrayRef<Operation> laneOperations();
 llvm::ArrayRef<Operation> mathOperations();
 

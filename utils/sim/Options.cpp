@@ -30,7 +30,9 @@ Runs GPU kernels on the CPU with seeded data, and compares their buffers.
   --arg buffer=TYPE:COUNT  a pointer to seeded global memory
   --arg value=TYPE:COUNT   seeded bytes, passed by value
                            add :LIMIT to either for integers from 0 to LIMIT-1
+  --arg buffer@OFFSET=...  a buffer whose address is in the value before it
   --shared BYTES           dynamic shared memory (0)
+  --exact-shared           do not add the bytes that the kernel exports
   --seed N                 the seed for data and thread order (1)
   --wave 32|64             the wave size, for IR that states none
   --max-steps N            loop trips and calls for a workgroup (20000000)
@@ -59,6 +61,11 @@ static Error parseArgument(StringRef Text, Options &Opts) {
   KernelArgument Arg;
   Arg.Spelling = Text;
   auto [Type, Number] = Text.split('=');
+  if (Type.consume_front("buffer@")) {
+    if (Type.getAsInteger(10, Arg.Field.emplace()))
+      return Bad("an OFFSET is a number of bytes");
+    Type = "buffer";
+  }
   if (Type == "buffer" || Type == "value") {
     Arg.Kind =
         Type == "buffer" ? KernelArgument::Buffer : KernelArgument::Aggregate;
@@ -136,6 +143,8 @@ Expected<Options> gpufix::sim::parseOptions(ArrayRef<const char *> Words) {
     }
     if (Word == "--print") {
       Opts.Print = true;
+    } else if (Word == "--exact-shared") {
+      Opts.ExactShared = true;
     } else if (Word == "-" || !Word.starts_with("-")) {
       Opts.Files.push_back(Word);
     } else {

@@ -25,6 +25,9 @@ struct KernelArgument {
   uint64_t Count = 1;
   /// Seeded integers stay below this, unless it is 0.
   uint64_t Limit = 0;
+  /// For a buffer that is no parameter: where its address lies in the last
+  /// aggregate before it.
+  std::optional<uint32_t> Field;
   llvm::StringRef Spelling;
   /// What every run starts from.
   Bytes Data;
@@ -41,6 +44,8 @@ struct Options {
   uint64_t MaxSteps = 20'000'000;
   /// The wave size for IR that states none, or 0.
   uint64_t Wave = 0;
+  /// Whether SharedBytes has the kernel's exported bytes in it already.
+  bool ExactShared = false;
   bool Print = false;
   bool Help = false;
 };

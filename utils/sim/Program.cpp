@@ -57,7 +57,10 @@ Error Program::compile(const Options &Opts) {
   Translated.setTargetTriple((*Target)->getTargetTriple());
   Translated.setDataLayout((*Target)->createDataLayout());
   defineBFloatRounding(Translated);
-  Translator Builder(*this, Translated, Opts.SharedBytes);
+  uint64_t MostShared = 0;
+  for (StringRef Name : Opts.Kernels)
+    MostShared = std::max(MostShared, dynamicSharedBytes(*Source, Name, Opts));
+  Translator Builder(*this, Translated, MostShared);
   // A kernel that cannot be launched is reported in its turn.
   for (StringRef Name : Opts.Kernels)
     if (auto Kernel = expectedToOptional(findKernel(*Source, Name, Opts.Block)))
@@ -107,6 +110,9 @@ std::vector<const Unit *> Program::reachableFrom(const Function &Kernel) const {
     Result.push_back(Units.at(Found[Result.size()]).get());
     Found.insert_range(Result.back()->Uses);
   }
+  for (const GlobalValue *G : Found)
+    for (const std::unique_ptr<Unit> &Slot : Units.at(G)->SharedSlots)
+      Result.push_back(Slot.get());
   return Result;
 }
 

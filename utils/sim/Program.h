@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SetVector.h"
 #include <deque>
+#include <map>
 
 namespace llvm::orc {
 class LLJIT;
@@ -22,6 +23,12 @@ struct Unit {
   std::string Unsupported;
   /// Whether it has a direct load to LDS with one base for the wave.
   bool HasDirectLoads = false;
+  /// The bindings that it names, each with whether a use may write.
+  std::map<uint64_t, bool> Bindings;
+  /// One more than the greatest ordinal of a constant that it reads.
+  uint64_t Constants = 0;
+  /// Its allocas in shared memory, which are variables.
+  std::vector<std::unique_ptr<Unit>> SharedSlots;
 
   // For a variable. Without initial bytes, its contents are undefined.
   Object *Storage = nullptr;

@@ -1,7 +1,7 @@
 //===- TranslateAssembly.cpp - The inline PTX that libdevice uses ---------===//
 //
 // Either one floating-point instruction, or a straight line of 32-bit integer
-// arithmetic with carries.
+// arithmetic with carries. Programs also read the dynamic shared size this way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -103,6 +103,13 @@ Value *Translator::translatePTX(const CallInst &Call, StringRef Text) {
     SplitString(Line, S.Names, Separators);
     for (StringRef Name : S.Names)
       S.Values.push_back(Known.lookup(Name));
+    if (is_contained({"mov.u32", "mov.b32"}, S.Opcode) && S.Names.size() == 2 &&
+        S.Names[1].ltrim('%') == "dynamic_smem_size") {
+      Known[S.Names[0]] =
+          emitOperation(newSite("llvm.nvvm.read.ptx.sreg.dynamic_smem_size"),
+                        {}, B.getInt32Ty());
+      continue;
+    }
     if (emitStatement(B, S, Known))
       continue;
     if (S.Names.size() < 2 || S.Names[0] != "$0" ||

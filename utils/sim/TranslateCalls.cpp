@@ -85,6 +85,9 @@ static bool hasMarkerSignature(StringRef Name, const FunctionType &T) {
                       .Case("__gpufix_copy_wait", "vi")
                       .Case("__gpufix_copy_async", "vppii")
                       .Case("__gpufix_copy_tile", "vppiiiii")
+                      .Case("__gpufix_binding", "piii")
+                      .Case("__gpufix_descriptor_init", "vppiiip")
+                      .Case("__gpufix_element", "ppiip")
                       .Default("ii");
 }
 
@@ -136,8 +139,40 @@ Value *Translator::translateCall(const CallInst &Call) {
   return nullptr;
 }
 
+/// Looks through slots that are stored once, as unoptimized code has them.
+static std::optional<uint64_t> knownNumber(const Value *V) {
+  if (auto *Known = dyn_cast<ConstantInt>(V))
+    return Known->getZExtValue();
+  auto *Load = dyn_cast<LoadInst>(V);
+  if (!Load)
+    return std::nullopt;
+  const Value *Slot = Load->getPointerOperand();
+  if (!isa<AllocaInst>(Slot->stripPointerCasts()))
+    return std::nullopt;
+  SmallVector<const User *> Others(Slot->users());
+  erase_if(Others, IsaPred<LoadInst, LifetimeIntrinsic>);
+  auto *Store = Others.size() == 1 ? dyn_cast<StoreInst>(Others[0]) : nullptr;
+  auto *Stored = Store ? dyn_cast<ConstantInt>(Store->getOperand(0)) : nullptr;
+  if (!Stored || Stored->getType() != V->getType())
+    return std::nullopt;
+  return Stored->getZExtValue();
+}
+
+void Translator::noteArgumentMarker(const CallInst &Call, StringRef Name) {
+  std::optional<uint64_t> Number = knownNumber(Call.getArgOperand(0));
+  if (!Number || !isUInt<32>(*Number))
+    unsupported("a call of '" + Name + "' whose number is not constant");
+  else if (Name == "__gpufix_constant")
+    Current->Constants = std::max(Current->Constants, *Number + 1);
+  else
+    Current->Bindings[*Number] |=
+        !(knownNumber(Call.getArgOperand(2)).value_or(0) & 1);
+}
+
 Value *Translator::translateOperation(const CallInst &Call,
                                       const Operation &Op) {
+  if (Op.Name == "__gpufix_binding" || Op.Name == "__gpufix_constant")
+    noteArgumentMarker(Call, Op.Name);
   if (Op.Name.ends_with(".load.lds") || Op.Name.ends_with(".load.to.lds"))
     Current->HasDirectLoads = true;
   SmallVector<Operand> Operands;

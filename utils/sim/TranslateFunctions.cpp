@@ -229,7 +229,34 @@ void Translator::checkDivision(const Instruction &I) {
   Check(Safe, "signed division overflows");
 }
 
+static std::string nameOf(const AllocaInst &Slot) {
+  return Slot.hasName() ? ("slot '%" + Slot.getName() + "'").str() : "a slot";
+}
+
+/// All threads, and all calls of the function, have the same buffer.
+Value *Translator::translateSharedSlot(const AllocaInst &Slot) {
+  Unit &U = *Current->SharedSlots.emplace_back(std::make_unique<Unit>());
+  U.Name = nameOf(Slot);
+  Type *Element = Slot.getAllocatedType();
+  auto *Count = dyn_cast<ConstantInt>(mapValue(Slot.getArraySize()));
+  if (Count && !Element->isScalableTy())
+    U.Storage = P.Shared.add(
+        U.Name, SharedSpace,
+        SaturatingMultiply<uint64_t>(Layout.getTypeAllocSize(Element),
+                                     Count->getLimitedValue()),
+        std::max(Slot.getAlign(), Layout.getABITypeAlign(Element)));
+  if (!U.Storage) {
+    unsupported("a shared alloca whose size is too large or not constant");
+    return nullptr;
+  }
+  return ConstantInt::get(
+      mapType(Slot.getType()),
+      castPointer(U.Storage->Address, GenericSpace, SharedSpace));
+}
+
 Value *Translator::translateAlloca(const AllocaInst &Slot) {
+  if (Slot.getAddressSpace() == SharedSpace)
+    return translateSharedSlot(Slot);
   if (Slot.getAllocatedType()->isScalableTy() ||
       !is_contained({GenericSpace, PrivateSpace}, Slot.getAddressSpace())) {
     unsupported("an alloca that is scalable, or in address space " +
@@ -239,7 +266,7 @@ Value *Translator::translateAlloca(const AllocaInst &Slot) {
   Site &S = newSite("ir.alloca");
   S.Size = Layout.getTypeAllocSize(Slot.getAllocatedType());
   S.Alignment = Slot.getAlign();
-  S.Text = Slot.hasName() ? ("slot '%" + Slot.getName() + "'").str() : "a slot";
+  S.Text = nameOf(Slot);
   S.StartsDead = any_of(Slot.users(), [](const User *U) {
     auto *Marker = dyn_cast<IntrinsicInst>(U);
     return Marker && Marker->getIntrinsicID() == Intrinsic::lifetime_start;

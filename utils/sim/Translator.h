@@ -66,6 +66,7 @@ private:
   void translateBlock(const llvm::BasicBlock &Block, bool IsLoopHeader);
   llvm::Value *translateInstruction(const llvm::Instruction &I);
   llvm::Value *translateAlloca(const llvm::AllocaInst &Slot);
+  llvm::Value *translateSharedSlot(const llvm::AllocaInst &Slot);
   llvm::Value *translateLoad(const llvm::LoadInst &Load);
   void translateStore(const llvm::StoreInst &Store);
   llvm::Value *translateAtomic(const llvm::Instruction &I);
@@ -92,6 +93,7 @@ private:
   llvm::Value *translateDeviceCall(const llvm::CallInst &Call);
   llvm::Value *translateOperation(const llvm::CallInst &Call,
                                   const Operation &Op);
+  void noteArgumentMarker(const llvm::CallInst &Call, llvm::StringRef Name);
   llvm::Value *translateIntrinsic(const llvm::IntrinsicInst &Call);
   llvm::Value *translateArithmetic(const llvm::IntrinsicInst &Call);
   Site &newSite(llvm::StringRef OperationName = "");
