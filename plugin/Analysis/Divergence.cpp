@@ -1,14 +1,36 @@
 //===- Divergence.cpp - Where a workgroup's threads part ------------------===//
 
 #include "Analysis/Divergence.h"
+#include "Analysis/Kernels.h"
 #include "Analysis/KnownCalls.h"
 #include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace gpufix;
+
+/// Any other memory may be written between two threads' reads.
+static bool isOfConstantMemory(const LoadInst &Load) {
+  const Value *Object = getUnderlyingObject(Load.getPointerOperand());
+  const auto *Arg = dyn_cast<Argument>(Object);
+  return Load.isSimple() &&
+         (Load.hasMetadata(LLVMContext::MD_invariant_load) ||
+          Object->getType()->getPointerAddressSpace() == ConstantSpace ||
+          (Arg && isKernel(*Arg->getParent()) &&
+           (isGridConstant(*Arg) ||
+            (Arg->hasNoAliasAttr() && Arg->onlyReadsMemory()))));
+}
+
+/// Whether \p BB ends the whole launch, as a failed assertion does.
+static bool aborts(const BasicBlock *BB) {
+  const auto *Last =
+      dyn_cast_or_null<CallBase>(BB->getTerminator()->getPrevNode());
+  return isa<UnreachableInst>(BB->getTerminator()) && Last &&
+         (Last->getIntrinsicID() == Intrinsic::trap || isLibraryCall(*Last));
+}
 
 /// Whether \p I can differ between threads that give it the same operands.
 static bool isSource(const Instruction &I) {
@@ -19,8 +41,7 @@ static bool isSource(const Instruction &I) {
              !getVendorOfIntrinsic(*Callee));
   }
   if (const auto *Load = dyn_cast<LoadInst>(&I))
-    return !Load->isSimple();
-  // Each thread has its own stack, so loads from it follow from this.
+    return !isOfConstantMemory(*Load);
   return isa<AllocaInst, VAArgInst, LandingPadInst>(I) || I.isAtomic();
 }
 
@@ -51,7 +72,8 @@ Divergence::Divergence(Function &F, const SmallBitVector &SameArguments) {
       Mark(*U);
     // A branch inside a region leads nowhere that the region does not.
     auto *Branch = dyn_cast<Instruction>(V);
-    if (!Branch || !Branch->isTerminator() || Branch->getNumSuccessors() < 2 ||
+    if (!Branch || !Branch->isTerminator() ||
+        count_if(successors(Branch), std::not_fn(aborts)) < 2 ||
         Blocks.contains(Branch->getParent()))
       continue;
     BasicBlock *Join = PDT.getNode(Branch->getParent())->getIDom()->getBlock();

@@ -15,7 +15,7 @@
 
 namespace gpufix {
 
-/// For a call of a function that all threads make together, free of data races.
+/// For a call of a function that all threads make together.
 class Divergence {
 public:
   /// \p SameArguments has a bit for each argument that all threads agree on.

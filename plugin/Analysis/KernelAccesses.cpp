@@ -52,29 +52,34 @@ std::optional<unsigned> KernelAccesses::getField(LoadInst &Load) {
 }
 
 /// Adds the roots that \p Pointer may be based on. False if it may be other
-/// global memory.
-bool KernelAccesses::trace(Value &Pointer, SmallVectorImpl<unsigned> &Found) {
+/// global memory. Memory of another kind only clears \p IsOnlyRoots.
+bool KernelAccesses::trace(Value &Pointer, SmallVectorImpl<unsigned> &Found,
+                           bool &IsOnlyRoots) {
   SmallPtrSet<Value *, 8> Seen;
   SmallVector<Value *, 8> Worklist = {&Pointer};
   while (!Worklist.empty()) {
     Value &Next = *Worklist.pop_back_val();
     if (!Next.getType()->isPointerTy() || Seen.size() > MaxSteps)
       return false;
-    if (!mayBeGlobal(Next))
+    if (!mayBeGlobal(Next)) {
+      IsOnlyRoots = false;
       continue;
+    }
     for (Value *Object : getObjects(Next)) {
       auto *Arg = dyn_cast<Argument>(Object);
       auto *Call = dyn_cast<CallBase>(Object);
       auto *Variable = dyn_cast<GlobalVariable>(Object);
-      if (!Seen.insert(Object).second || !Object->getType()->isPointerTy() ||
-          !mayBeGlobal(*Object) ||
-          isa<AllocaInst, ConstantPointerNull>(Object) ||
+      if (!Seen.insert(Object).second || isa<ConstantPointerNull>(Object))
+        continue;
+      if (!Object->getType()->isPointerTy())
+        return false;
+      if (!mayBeGlobal(*Object) || isa<AllocaInst>(Object) ||
           (Arg && (Arg->hasByValAttr() || isPassedByValue(*Arg))) ||
           (Call && isLaunchData(*Call)) ||
           (Variable && (Variable->isConstant() ||
-                        Variable->getAddressSpace() == ConstantSpace)))
-        continue;
-      if (Arg && Arg->getParent() == &Kernel) {
+                        Variable->getAddressSpace() == ConstantSpace))) {
+        IsOnlyRoots = false;
+      } else if (Arg && Arg->getParent() == &Kernel) {
         Found.push_back(RootNumbers.lookup({Arg, 0}));
       } else if (Arg) {
         for (CallBase *Site : getCallsTo(*Arg->getParent()))
@@ -115,7 +120,7 @@ void KernelAccesses::visit(Instruction &I) {
   bool IsTraced = true;
   auto Note = [&](Value &Pointer, bool Writes) {
     size_t Before = Own.Roots.size();
-    if (!trace(Pointer, Own.Roots)) {
+    if (!trace(Pointer, Own.Roots, IsTraced)) {
       IsTraced = false;
       (Writes ? UnknownWrite : UnknownRead) = &I;
     }

@@ -27,8 +27,7 @@ public:
     bool IsWritten = false;
   };
 
-  /// An instruction that reaches the memory of these roots, and no other
-  /// global memory.
+  /// An instruction that reaches the memory of these roots, and no other.
   struct Access {
     llvm::Instruction *I;
     llvm::SmallVector<unsigned, 2> Roots;
@@ -48,7 +47,8 @@ public:
 
 private:
   void visit(llvm::Instruction &I);
-  bool trace(llvm::Value &Pointer, llvm::SmallVectorImpl<unsigned> &Found);
+  bool trace(llvm::Value &Pointer, llvm::SmallVectorImpl<unsigned> &Found,
+             bool &IsOnlyRoots);
   std::optional<unsigned> getField(llvm::LoadInst &Load);
 
   llvm::Function &Kernel;

@@ -1,9 +1,8 @@
 //===- SharedLiveness.cpp - Which shared buffers can share bytes ----------===//
 //
 // The kernel becomes a graph of events, with each call expanded in place. Where
-// threads part, the events that they may be at are joined in a cycle, and
-// barriers do not count. The whole workgroup then follows one path of the
-// graph, and the rest is data flow.
+// threads part, the events that they may be at are joined in a cycle. The whole
+// workgroup then follows one path of the graph, and the rest is data flow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +12,7 @@
 #include "Analysis/Origins.h"
 #include "Analysis/Synchronization.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -54,12 +54,13 @@ struct Event {
 /// One expansion of a function.
 struct Frame {
   Function &F;
-  CallBase *Call;
   const Frame *Caller;
   unsigned Depth;
   /// Not all threads make the call.
   bool IsDivergent;
   SmallBitVector SameArguments;
+  /// The buffers that each argument may lead to.
+  SmallVector<BufferSet, 4> Passed;
 };
 
 class EventGraph {
@@ -116,9 +117,8 @@ BufferSet EventGraph::getTouched(Value &Pointer, const Frame &Own) const {
     auto *Arg = dyn_cast<Argument>(Object);
     if (const auto *Known = find(Buffers, Object); Known != Buffers.end())
       Touched |= BufferSet(1) << (Known - Buffers.begin());
-    else if (Arg && Own.Call)
-      Touched |=
-          getTouched(*Own.Call->getArgOperand(Arg->getArgNo()), *Own.Caller);
+    else if (Arg && Own.Caller)
+      Touched |= Own.Passed[Arg->getArgNo()];
     else if (!isa<GlobalVariable, AllocaInst>(Object))
       return ~BufferSet(0);
   }
@@ -132,22 +132,26 @@ unsigned EventGraph::expandCall(CallBase &Call, unsigned Last, const Frame &Own,
   for (const Frame *Outer = &Own; Outer; Outer = Outer->Caller)
     IsTooDeep |= &Outer->F == &Callee;
   if (IsTooDeep) {
-    if (any_of(withCallees(&Callee),
-               [&](Function *F) { return Accessors.contains(F); }))
+    if (any_of(withCallees(&Callee), [&](Function *F) {
+          return Accessors.contains(F) ||
+                 any_of(instructions(*F), mayArriveAtBarrier);
+        }))
       Failure = describe(Callee) + " is recursive, or more than " +
                 std::to_string(MaxCallDepth) + " calls deep";
     return Last;
   }
   Frame Inner{Callee,
-              &Call,
               &Own,
               Own.Depth + 1,
               Own.IsDivergent || Threads.isDivergent(*Call.getParent()),
-              SmallBitVector(Callee.arg_size())};
-  for (Argument &Arg : Callee.args())
+              SmallBitVector(Callee.arg_size()),
+              {}};
+  for (Argument &Arg : Callee.args()) {
+    Value &Operand = *Call.getArgOperand(Arg.getArgNo());
     Inner.SameArguments[Arg.getArgNo()] =
-        !Arg.hasByValAttr() &&
-        !Threads.isDivergent(*Call.getArgOperand(Arg.getArgNo()));
+        !Arg.hasByValAttr() && !Threads.isDivergent(Operand);
+    Inner.Passed.push_back(getTouched(Operand, Own));
+  }
   auto [Start, End] = expand(Inner);
   link(Last, Start);
   return End;
@@ -179,8 +183,10 @@ std::pair<unsigned, unsigned> EventGraph::expand(const Frame &Own) {
           E.Touches |= U->getType()->isPointerTy()
                            ? Possible & getTouched(*U, Own)
                            : Possible;
-      E.IsBarrier =
-          !Own.IsDivergent && !Threads.isDivergent(BB) && isWorkgroupBarrier(I);
+      E.IsBarrier = isWorkgroupBarrier(I);
+      // It may pair with any other, and leave some waves a phase behind.
+      if ((Own.IsDivergent || Threads.isDivergent(BB)) && mayArriveAtBarrier(I))
+        Failure = "not every thread is known to reach " + describe(I);
       auto *Call = dyn_cast<CallBase>(&I);
       if (Call)
         E.Async = getAsyncStep(*Call);
@@ -280,8 +286,12 @@ Expected<SmallVector<BufferSet, 8>>
 gpufix::findConflicts(Function &Kernel, ArrayRef<GlobalVariable *> Buffers,
                       ArrayRef<const PointerUses *> Uses) {
   EventGraph Graph(Buffers, Uses);
-  Graph.expand({Kernel, nullptr, nullptr, 0, /*IsDivergent=*/false,
-                Divergence::getSameArguments(Kernel)});
+  Graph.expand({Kernel,
+                nullptr,
+                0,
+                /*IsDivergent=*/false,
+                Divergence::getSameArguments(Kernel),
+                {}});
   if (Graph.Failure)
     return createStringError(*Graph.Failure);
   Graph.extendCopies();

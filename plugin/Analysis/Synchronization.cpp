@@ -8,6 +8,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -91,6 +92,21 @@ bool gpufix::isWorkgroupBarrier(const Instruction &I) {
     return hasFence(I, /*Before=*/true) && hasFence(I, /*Before=*/false);
   return Name.starts_with("llvm.nvvm.barrier.cta.") && Name.ends_with(".all") &&
          isa<ConstantInt>(Call->getArgOperand(0));
+}
+
+bool gpufix::mayArriveAtBarrier(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || getSync(I) == Sync::None)
+    return false;
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
+    return Regex("(^|[^m])bar(rier)?([^r.]|$|.(sync|arrive|red|cta))")
+        .match(Asm->getAsmString());
+  const Function *Callee = Call->getCalledFunction();
+  if (!Callee || !(Callee->isIntrinsic() || getMarkerInfo(*Callee)))
+    return true;
+  return isWorkgroupBarrier(I) ||
+         Callee->getName().starts_with("llvm.amdgcn.s.barrier") ||
+         Callee->getName().starts_with("llvm.nvvm.barrier.cta.");
 }
 
 SyncOrder::SyncOrder(Function &Root) {

@@ -22,6 +22,9 @@ Sync getSync(const llvm::Instruction &I);
 /// Whether \p I waits for all of the workgroup, and orders its shared memory.
 bool isWorkgroupBarrier(const llvm::Instruction &I);
 
+/// Whether \p I may arrive at one of the barriers that span several waves.
+bool mayArriveAtBarrier(const llvm::Instruction &I);
+
 /// Which instructions can run before or after a synchronization, in one call of
 /// a function.
 class SyncOrder {

@@ -28,6 +28,9 @@ using namespace gpufix;
 
 static constexpr StringLiteral ScopeDomain = "gpufix.arguments";
 
+/// How many callers up a helper's pointer is followed.
+static constexpr unsigned MaxCallDepth = 4;
+
 static bool isPointerParameter(const Argument &Arg) {
   return Arg.getType()->isPointerTy() && !isPassedByValue(Arg);
 }
@@ -38,14 +41,28 @@ static bool reads(const PointerAccess &Access) {
 }
 
 /// Whether another thread may have \p Arg's memory too.
-static bool mayBeShared(Argument &Arg) {
+static bool mayBeShared(Argument &Arg, unsigned Depth = 0) {
+  Function &F = *Arg.getParent();
   if (Arg.hasStructRetAttr() || Arg.hasByValAttr() || isPassedByValue(Arg))
     return false;
-  return isKernel(*Arg.getParent()) ||
-         any_of(getCallsTo(*Arg.getParent()), [&](CallBase *Call) {
-           return getVisibleCallee(*Call) &&
-                  !isa<AllocaInst>(
-                      getObject(*Call->getArgOperand(Arg.getArgNo())));
+  if (isKernel(F) || Depth == MaxCallDepth ||
+      (F.use_empty() && !F.isDiscardableIfUnused()))
+    return true;
+  return any_of(getCallsTo(F), [&](CallBase *Call) {
+    if (!getVisibleCallee(*Call))
+      return false;
+    Value &Object = getObject(*Call->getArgOperand(Arg.getArgNo()));
+    auto *Outer = dyn_cast<Argument>(&Object);
+    return Outer ? mayBeShared(*Outer, Depth + 1) : !isa<AllocaInst>(Object);
+  });
+}
+
+/// As in `y[i] += x`, where no thread is likely to read another's element.
+static bool isOneElement(const PointerUses &Uses) {
+  auto *Address = dyn_cast<GEPOperator>(Uses.accesses().front().Operand->get());
+  return Address && !Address->hasAllConstantIndices() &&
+         all_of(Uses.accesses(), [&](const PointerAccess &Access) {
+           return Access.Operand->get() == Address;
          });
 }
 
@@ -71,12 +88,16 @@ static bool withdrawNoAlias(Function &F) {
           return Order->canPrecedeSync(Access.instruction());
         }))
       continue;
-    reportWarning(
-        Late->instruction(),
+    std::string Message =
         describe(Arg) + " of " + describe(F) +
-            " is noalias (restrict), but it is written, and read here "
-            "after a barrier, fence or atomic, so another thread's "
-            "write could be missed; gpufix ignores the noalias");
+        " is noalias (restrict), but it is written, and read here "
+        "after a barrier, fence or atomic, so another thread's "
+        "write could be missed; gpufix ignores the noalias";
+    if (isOneElement(Uses))
+      remarkDone(PassID::PointerAttrs, "Withdrawn", Late->instruction(),
+                 Message);
+    else
+      reportWarning(Late->instruction(), Message);
     Arg.removeAttr(Attribute::NoAlias);
     for (CallBase *Call : getCallsTo(F))
       Call->removeParamAttr(Arg.getArgNo(), Attribute::NoAlias);
@@ -109,6 +130,9 @@ static bool inferAccess(Argument &Arg) {
 static bool applyAlignment(const KernelAccesses &Memory, Align Promised) {
   bool Changed = false;
   for (const KernelAccesses::Root &R : Memory.roots()) {
+    // OpenMP passes numbers as pointers.
+    if (R.Accesses.empty())
+      continue;
     LLVMContext &Ctx = R.Parameter->getContext();
     auto Raises = [&](Value *V) {
       return V->getPointerAlignment(R.Parameter->getParent()->getDataLayout()) <

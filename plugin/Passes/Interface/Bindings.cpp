@@ -66,6 +66,11 @@ static void findNumbers(Module &M) {
       if (!getOperand(*Call, 0) ||
           (Kind == Marker::Binding && !getOperand(*Call, 2)))
         Unsure.insert(Call->getFunction());
+    // The number may be a field of an object, as in a lambda.
+    for (Function *F : Unsure) {
+      Analyses AM;
+      splitSlots(*F, AM);
+    }
     bool Inlined = false;
     for (Function *F : Unsure) {
       if (isKernel(*F) || isRecursive(*F))

@@ -20,6 +20,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+#include <numeric>
 
 using namespace llvm;
 using namespace gpufix;
@@ -111,6 +112,32 @@ static GlobalVariable &makeDynamic(Function &Kernel,
   return exportSize(Kernel, Bytes);
 }
 
+/// The padding may be what takes a kernel over the limit. The order is ptxas's
+/// to choose, so try two.
+static uint64_t getPaddedBytes(ArrayRef<GlobalVariable *> Buffers) {
+  auto Add = [](uint64_t End, GlobalVariable *Buffer) {
+    return alignTo(End, getBufferAlign(*Buffer)) + getBufferBytes(*Buffer);
+  };
+  return std::max(
+      std::accumulate(Buffers.begin(), Buffers.end(), uint64_t(0), Add),
+      std::accumulate(Buffers.rbegin(), Buffers.rend(), uint64_t(0), Add));
+}
+
+/// With debug info, ptxas holds a helper that nothing calls to the limit too.
+/// No kernel of another module could call such a one.
+static void eraseOversizedHelpers(Module &M) {
+  for (bool Again = true; std::exchange(Again, false);) {
+    for (Function &F : make_early_inc_range(M)) {
+      if (F.isDeclaration() || isKernel(F) || !F.use_empty() ||
+          SharedBuffers(F).getStaticBytes() <=
+              GPUTarget::get(F)->staticSharedLimit())
+        continue;
+      F.eraseFromParent();
+      Again = true;
+    }
+  }
+}
+
 bool gpufix::makeSharedDynamic(Module &M, const PassContext &Ctx) {
   DynamicShared Wanted = Ctx.Opts.Dynamic;
   if (Wanted == DynamicShared::Never || getVendor(M) != Vendor::NVIDIA)
@@ -123,14 +150,11 @@ bool gpufix::makeSharedDynamic(Module &M, const PassContext &Ctx) {
     std::unique_ptr<GPUTarget> Target = GPUTarget::get(*Kernel);
     uint64_t Limit = Target->staticSharedLimit(),
              Most = Target->chip().SharedKiB * 1024;
-    // The padding may be what takes a kernel over the limit.
-    uint64_t Padded = 0;
-    for (GlobalVariable *Buffer : Used.getStatic())
-      Padded += alignTo(getBufferBytes(*Buffer), getBufferAlign(*Buffer));
     // gpufix-verify lists the buffers of a kernel that cannot fit.
     if (Bytes == 0 || Bytes > (Most ? Most : INT32_MAX / 2) ||
         getOwnDynamicBytes(*Kernel) ||
-        (Wanted != DynamicShared::Always && Padded <= Limit))
+        (Wanted != DynamicShared::Always &&
+         getPaddedBytes(Used.getStatic()) <= Limit))
       continue;
     if (Refusal Why = Used.whyNotDynamic()) {
       remarkMissed(PassID::SharedMemory, "Static", *Kernel,
@@ -142,6 +166,7 @@ bool gpufix::makeSharedDynamic(Module &M, const PassContext &Ctx) {
   }
   if (Sizes.empty())
     return false;
+  eraseOversizedHelpers(M);
   eraseUnusedBuffers(Moved.getArrayRef());
   appendToUsed(M, Sizes);
   return true;

@@ -27,3 +27,11 @@ KERNEL usual(const int *__restrict In, int *__restrict Out) {
   SYNC();
   Out[LANE] += X + In[0];
 }
+
+// Each thread has its own elements, so there is nothing to warn of.
+KERNEL accumulate(int *__restrict Out, int Count) {
+  for (int I = LANE; I < Count; I += 64) {
+    SYNC();
+    Out[I] += I;
+  }
+}

@@ -6,6 +6,7 @@
 ; RUN: %opt -passes='gpufix<arch=sm_80>' -S %s | FileCheck %s --check-prefix=NONE --implicit-check-not=noalias
 
 @counter = addrspace(1) global i32 0
+@tile = internal addrspace(3) global i32 undef
 declare void @__gpufix_barrier()
 declare void @unknown() convergent
 
@@ -50,6 +51,23 @@ define void @loaded_pointer(ptr %in, ptr %table) "gpufix.kernel" {
   store i32 1, ptr %p
   %x = load i32, ptr %in
   store i32 %x, ptr %p
+  ret void
+}
+
+; A load that may be of shared memory is not invariant.
+define void @maybe_shared(ptr byval({ ptr }) %view, i1 %near) "gpufix.kernel" {
+  %in = load ptr, ptr %view
+  %p = select i1 %near, ptr addrspacecast (ptr addrspace(3) @tile to ptr), ptr %in
+  %x = load i32, ptr %p
+  store i32 %x, ptr addrspace(3) @tile
+  ret void
+}
+
+; CHECK-LABEL: @number(ptr %bits)
+; CHECK-NOT: {{ noalias|!invariant.load}}
+define void @number(ptr %bits) "gpufix.kernel" {
+  %n = ptrtoint ptr %bits to i32
+  store i32 %n, ptr addrspace(1) @counter
   ret void
 }
 

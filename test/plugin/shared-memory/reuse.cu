@@ -62,6 +62,14 @@ KERNEL afterWait(int *Data) {
   Data[LANE] = exchange(B, X);
 }
 
+// CHECK: remark: {{.*}}in 'afterCheck': {{.*}} share 1024 bytes
+KERNEL afterCheck(int *Data) {
+  BUFFERS;
+  if (Data[LANE] < 0)
+    __builtin_trap();
+  Data[LANE] = exchangeAndWait(B, exchangeAndWait(A, Data[LANE]));
+}
+
 // None of these may share.
 
 KERNEL noBarrier(int *Data) {
@@ -75,6 +83,16 @@ KERNEL someThreads(int *Data) {
   if (LANE < 64)
     SYNC();
   Data[LANE] = exchange(B, X);
+}
+
+// The first barrier keeps half of the waves a phase behind.
+KERNEL staggered(int *Data) {
+  BUFFERS;
+  if (LANE >= 64)
+    SYNC();
+  Data[LANE] = exchangeAndWait(B, exchangeAndWait(A, Data[LANE]));
+  if (LANE < 64)
+    SYNC();
 }
 
 KERNEL skippedBarrier(int *Data, int Wait) {
