@@ -1,0 +1,169 @@
+! The markers of gpufix/device.h, without their two leading underscores, and the
+! registration functions of gpufix/runtime.h. The module has no code to link.
+module gpufix
+  use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_ptr, c_size_t
+  implicit none
+  private :: c_int, c_int64_t, c_ptr, c_size_t
+
+  integer(c_int), parameter :: gpufix_success = 0
+  integer(c_int), parameter :: gpufix_binding_read_only = 1
+  integer(c_int), parameter :: gpufix_register_read_only = 1
+
+  ! For device code.
+  interface
+    integer(c_int) function gpufix_thread_id(dim) bind(c, name="__gpufix_thread_id")
+      import
+      integer(c_int), value :: dim
+      !$omp declare target
+    end function
+
+    integer(c_int) function gpufix_workgroup_id(dim) bind(c, name="__gpufix_workgroup_id")
+      import
+      integer(c_int), value :: dim
+      !$omp declare target
+    end function
+
+    integer(c_int) function gpufix_workgroup_size(dim) bind(c, name="__gpufix_workgroup_size")
+      import
+      integer(c_int), value :: dim
+      !$omp declare target
+    end function
+
+    integer(c_int) function gpufix_workgroup_count(dim) bind(c, name="__gpufix_workgroup_count")
+      import
+      integer(c_int), value :: dim
+      !$omp declare target
+    end function
+
+    subroutine gpufix_barrier() bind(c, name="__gpufix_barrier")
+      !$omp declare target
+    end subroutine
+
+    type(c_ptr) function gpufix_binding(binding, byte_offset, flags) &
+        bind(c, name="__gpufix_binding")
+      import
+      integer(c_int), value :: binding, flags
+      integer(c_int64_t), value :: byte_offset
+      !$omp declare target
+    end function
+
+    integer(c_int) function gpufix_constant(ordinal) bind(c, name="__gpufix_constant")
+      import
+      integer(c_int), value :: ordinal
+      !$omp declare target
+    end function
+
+    ! A descriptor is row-major: its last index varies fastest. Indices start at 0.
+    subroutine gpufix_descriptor_init(desc, base, byte_offset, element_bits, rank, sizes) &
+        bind(c, name="__gpufix_descriptor_init")
+      import
+      type(c_ptr), value :: base
+      integer(c_int64_t), value :: byte_offset, element_bits
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(out) :: desc(3 + 2 * rank)
+      integer(c_int64_t), intent(in) :: sizes(rank)
+      !$omp declare target
+    end subroutine
+
+    type(c_ptr) function gpufix_element(desc, rank, element_bits, indices) &
+        bind(c, name="__gpufix_element")
+      import
+      integer(c_int), value :: rank
+      integer(c_int64_t), value :: element_bits
+      integer(c_int64_t), intent(in) :: desc(3 + 2 * rank), indices(rank)
+      !$omp declare target
+    end function
+
+    subroutine gpufix_copy_async(shared_dst, global_src, bytes, align) &
+        bind(c, name="__gpufix_copy_async")
+      import
+      type(c_ptr), value :: shared_dst, global_src
+      integer(c_int64_t), value :: bytes
+      integer(c_int), value :: align
+      !$omp declare target
+    end subroutine
+
+    subroutine gpufix_copy_tile(shared_dst, global_src, rows, row_bytes, dst_pitch, &
+        src_pitch, align) &
+        bind(c, name="__gpufix_copy_tile")
+      import
+      type(c_ptr), value :: shared_dst, global_src
+      integer(c_int64_t), value :: rows, row_bytes, dst_pitch, src_pitch
+      integer(c_int), value :: align
+      !$omp declare target
+    end subroutine
+
+    subroutine gpufix_copy_commit() bind(c, name="__gpufix_copy_commit")
+      !$omp declare target
+    end subroutine
+
+    subroutine gpufix_copy_wait(pending) bind(c, name="__gpufix_copy_wait")
+      import
+      integer(c_int), value :: pending
+      !$omp declare target
+    end subroutine
+  end interface
+
+  ! For the host. Each returns a status, and needs libgpufix_rt.
+  interface
+    ! A marker: registers the whole variable that its argument is, or is part of.
+    integer(c_int) function gpufix_register(object) bind(c, name="__gpufix_register")
+      import
+      type(*), target :: object(*)
+    end function
+
+    integer(c_int) function gpufix_host_register(ptr, bytes, flags) &
+        bind(c, name="gpufix_host_register")
+      import
+      type(c_ptr), value :: ptr
+      integer(c_size_t), value :: bytes
+      integer(c_int), value :: flags
+    end function
+
+    integer(c_int) function gpufix_host_unregister(ptr, bytes) &
+        bind(c, name="gpufix_host_unregister")
+      import
+      type(c_ptr), value :: ptr
+      integer(c_size_t), value :: bytes
+    end function
+
+    integer(c_int) function gpufix_host_device_pointer(device_ptr, ptr, bytes) &
+        bind(c, name="gpufix_host_device_pointer")
+      import
+      type(c_ptr), intent(out) :: device_ptr
+      type(c_ptr), value :: ptr
+      integer(c_size_t), value :: bytes
+    end function
+
+    ! Takes any scalar, array or section, from its lowest byte to its highest.
+    integer(c_int) function gpufix_host_register_cfi(array, flags) &
+        bind(c, name="gpufix_host_register_cfi")
+      import
+      type(*), dimension(..), target :: array
+      integer(c_int), value :: flags
+    end function
+
+    integer(c_int) function gpufix_host_unregister_cfi(array) &
+        bind(c, name="gpufix_host_unregister_cfi")
+      import
+      type(*), dimension(..), target :: array
+    end function
+
+    integer(c_int) function gpufix_host_register_memref(rank, desc, element_bytes, flags) &
+        bind(c, name="gpufix_host_register_memref")
+      import
+      integer(c_int64_t), value :: rank
+      integer(c_int64_t), intent(in) :: desc(3 + 2 * rank)
+      integer(c_size_t), value :: element_bytes
+      integer(c_int), value :: flags
+    end function
+
+    integer(c_int) function gpufix_host_unregister_memref(rank, desc, element_bytes) &
+        bind(c, name="gpufix_host_unregister_memref")
+      import
+      integer(c_int64_t), value :: rank
+      integer(c_int64_t), intent(in) :: desc(3 + 2 * rank)
+      integer(c_size_t), value :: element_bytes
+    end function
+  end interface
+end module
