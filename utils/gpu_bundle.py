@@ -25,13 +25,16 @@ BUILD = ROOT / os.environ.get("GPUFIX_BUILD_DIR", "build")
 SIZE_LIMIT = 50 << 20
 BENCHMARK = ROOT / "utils/bench/runtime.c"
 PROGRAM_SUFFIXES = {".c", ".ll", ".mlir"}
+EXAMPLES = ROOT / "docs/examples"
 FOLDERS = {"cases", "harness", "kernels", "programs", "runtime"}
 
 
 def optimize(case: Path, arch: str, plugin: Path | None, output: Path) -> None:
     """Writes the case's device IR after -O3, with the plugin if there is one."""
     chip, _, feature = arch.partition("+")
-    if ir := re.search(
+    if case.suffix == ".ll":
+        command = ["opt", "-O3", f"-load-pass-plugin={plugin}", str(case)]
+    elif ir := re.search(
         r"^/\* LLVM IR\n(.*?)^\*/", case.read_text(), re.MULTILINE | re.DOTALL
     ):
         output.write_text(ir[1])
@@ -45,6 +48,7 @@ def optimize(case: Path, arch: str, plugin: Path | None, output: Path) -> None:
         command += [f"--offload-arch={chip}", f"--cuda-feature=+{feature}", str(case)]
         if plugin:
             command += [f"-fpass-plugin={plugin}", "-DWITH_GPUFIX"]
+            command += [f"-I{ROOT}/runtime/include"]
     print(run(LLVM_BIN / command[0], *command[1:], "-S", "-o", output), end="")
 
 
@@ -68,7 +72,8 @@ def compile_case(case: Path, arch: str, plugin: Path, folder: Path) -> list[int]
 def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
     """Returns the name of the file that the GPU machine compiles."""
     stem = folder / ("benchmark" if source.samefile(BENCHMARK) else source.stem)
-    if (device := source.with_suffix(".cu")).exists():
+    devices = source.with_suffix(".cu"), EXAMPLES / f"{source.stem}.ll"
+    if device := next(filter(Path.exists, devices), None):
         ir = Path(f"{stem}.ll")
         optimize(device, arch, plugin, ir)
         ir.with_suffix(".ptx").write_text(compile_ir(ir, arch).assembly)
@@ -153,7 +158,7 @@ def main() -> int:
     ):
         parser.error(f"{output} is not a bundle, so it will not be replaced")
 
-    os.environ["GPUFIX_OPTIONS"] = f"arch={arch}"
+    os.environ["GPUFIX_OPTIONS"] = f"arch={arch};dynamic-shared"
     with tempfile.TemporaryDirectory() as folder:
         bundle = Path(folder, "bundle")
         build(files, arch, args.plugin.resolve(), bundle)

@@ -65,13 +65,6 @@ DEVICE Word globalX() {
 }
 
 #ifdef WITH_GPUFIX
-#define MARKER extern "C" __attribute__((device))
-MARKER void __gpufix_copy_async(void *Dst, const void *Src, long Bytes,
-                                int Align);
-MARKER void __gpufix_copy_tile(void *Dst, const void *Src, long Rows,
-                               long RowBytes, long DstPitch, long SrcPitch,
-                               int Align);
-MARKER void __gpufix_copy_commit();
-MARKER void __gpufix_copy_wait(int Pending);
+#include "gpufix/device.h"
 #endif
 #endif
