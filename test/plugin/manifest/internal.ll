@@ -1,0 +1,17 @@
+; On NVPTX, llc aligns the aggregates of an internal kernel to 16, unless its
+; address is taken.
+; DEFINE: %{chip} =
+; DEFINE: %{compile} = %opt '-gpufix-options=arch=%{chip};manifest=%t.json' %s -S -o %t.ll
+; DEFINE: %{compare} = python3 %S/Inputs/compare.py %t %{chip}
+; DEFINE: %{check} = %{compile} -O0 && %{compare} && %{compile} -O3 && %{compare}
+
+; REDEFINE: %{chip} = gfx942
+; RUN: %{check}
+; REDEFINE: %{chip} = sm_90+ptx80
+; RUN: %if ptxas %{ %{check} %}
+
+define internal void @internal(i8, ptr byval([3 x i8]) align 1, i8, { i8, i16 }, i8, <2 x i8>, i8) "gpufix.kernel" { ret void }
+define internal void @internal_kept(i8, ptr byval([3 x i8]) align 1, i8, { i8, i16 }, i8) "gpufix.kernel" { ret void }
+
+@llvm.used = appending global [1 x ptr] [ptr @internal], section "llvm.metadata"
+@table = addrspace(1) global ptr @internal_kept
