@@ -21,8 +21,12 @@ class Region:
     writable: bool = False
     align: int = 4
 
+    @property
+    def type(self) -> str:
+        return pointer_type(self.space)
+
     def __str__(self) -> str:
-        return f"{pointer_type(self.space)} {self.name}"
+        return f"{self.type} {self.name}"
 
 
 class Function:
@@ -56,11 +60,20 @@ class Function:
         self.lines.append(label + ":")
         self.block = label
 
-    def alloca(self, what: str, align: int, in_place: bool = False) -> str:
+    def alloca(
+        self, what: str, align: int, in_place: bool = False, space: int | None = None
+    ) -> str:
         name = self.fresh("%slot")
-        line = f"  {name} = alloca {what}, align {align}, addrspace({self.stack_space})"
+        space = space or self.stack_space
+        line = f"  {name} = alloca {what}, align {align}, addrspace({space})"
         (self.lines if in_place else self.slots).append(line)
         return name
+
+    def resize(self, value: str, bits: int, wanted: int) -> str:
+        if bits == wanted:
+            return value
+        cast = "zext" if bits < wanted else "trunc"
+        return self.let(f"{cast} i{bits} {value} to i{wanted}")
 
     def mix(self, value: str) -> None:
         scaled = self.let(f"mul i32 {self.checksum}, 1664525")

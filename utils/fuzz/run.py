@@ -7,11 +7,13 @@ that failed on it is printed.
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -27,7 +29,8 @@ def commands(trial: Trial, folder: Path, build: Path, llc: bool) -> list[list[st
     for number, pipeline in enumerate(trial.pipelines):
         after = str(folder / f"after{number}.bc")
         plugin = [f"-load-pass-plugin={build}/lib/libgpufix.so"]
-        passes = [f"-gpufix-options=arch={trial.arch}", f"-passes={pipeline}"]
+        passes = [f"-gpufix-options={';'.join(trial.options)}", f"-passes={pipeline}"]
+        passes += [f"-pass-remarks-output={after}.yaml", "-pass-remarks-filter=gpufix"]
         steps.append([str(LLVM_BIN / "opt"), *plugin, *passes, current, "-o", after])
         current = after
     kernels = [word for name in trial.kernels for word in ("--kernel", name)]
@@ -41,7 +44,17 @@ def commands(trial: Trial, folder: Path, build: Path, llc: bool) -> list[list[st
     return steps
 
 
-def check(seed: int, count: int, build: Path, llc: bool) -> bool:
+def rewrites(folder: Path) -> Counter[str]:
+    """For each remark on a rewrite, the number of kernels that have it."""
+    text = "".join(path.read_text() for path in folder.glob("*.yaml"))
+    found = re.findall(
+        r"!Passed\nPass: +(\S+)\nName: +(\S+)\nFunction: +(k\d+)\n", text
+    )
+    return Counter(f"{source} {name}" for source, name, _ in set(found))
+
+
+def check(seed: int, count: int, build: Path, llc: bool) -> Counter[str] | None:
+    """The rewrites that were made, or None if the module fails."""
     trial = make_trial(seed, count)
     folder = Path(tempfile.mkdtemp(prefix=f"gpufix-fuzz-{seed}-"))
     (folder / "before.ll").write_text(trial.text)
@@ -58,9 +71,10 @@ def check(seed: int, count: int, build: Path, llc: bool) -> bool:
                 "\n  ".join([f"FAIL: {title}", shlex.join(command), *said[:5]]),
                 flush=True,
             )
-            return False
+            return None
+    made = rewrites(folder)
     shutil.rmtree(folder)
-    return True
+    return made
 
 
 def main() -> int:
@@ -83,15 +97,19 @@ def main() -> int:
     starts = range(0, args.kernels, KERNELS_PER_MODULE)
     counts = [min(KERNELS_PER_MODULE, args.kernels - start) for start in starts]
     failed = 0
+    made: Counter[str] = Counter()
     with ThreadPoolExecutor(args.jobs) as pool:
         runs = [
             pool.submit(check, seed, count, args.build.resolve(), args.llc)
             for seed, count in enumerate(counts, args.seed)
         ]
         for finished, run in enumerate(runs, 1):
-            failed += not run.result()
+            failed += run.result() is None
+            made.update(run.result())
             if finished % 100 == 0:
                 print(f"{finished} of {len(runs)} modules", file=sys.stderr)
+    for name, kernels in sorted(made.items()):
+        print(f"{name}: {kernels} kernels")
     print(f"{args.kernels} kernels in {len(counts)} modules; {failed} modules failed")
     return 1 if failed else 0
 
