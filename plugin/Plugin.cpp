@@ -49,14 +49,22 @@ static constexpr Step Steps[] = {
     {PassID::GlobalToLDS, Phase::Inlining, inlineCopyHelpers},
 
     {PassID::Alloca, Phase::Late, makeDeviceSlotsStatic},
+    // A slot may hold a parameter's address, so slots go before parameters.
+    {PassID::Alloca, Phase::Late, freeSlots},
     {PassID::GlobalToLDS, Phase::Late, lowerCopies},
     {PassID::KernelArgs, Phase::Late, removeParameterCopies},
     // A struct's pointers are in sight once its copies are gone.
     {PassID::PointerAttrs, Phase::Late, inferPointerAttrs},
+    {PassID::Memcpy, Phase::Late, promoteCopiedSlots},
+    // With the promises about the source in place.
+    {PassID::GlobalToLDS, Phase::Late, formCopies},
     // Once LLVM has folded what it can, and again for what it has formed since.
     {PassID::Math, Phase::Late, lowerMath},
 
     {PassID::Math, Phase::Last, lowerMath},
+    // LLVM would form the copies again. Their loads need the promises anew.
+    {PassID::Memcpy, Phase::Last, widenCopies},
+    {PassID::PointerAttrs, Phase::Last, reapplyPromises},
     // LLVM optimizes best while each buffer is a variable of its own.
     {PassID::SharedMemory, Phase::Last, reuseSharedMemory},
     {PassID::SharedMemory, Phase::Last, makeSharedDynamic},

@@ -48,6 +48,15 @@ private:
   llvm::FunctionAnalysisManager FAM;
 };
 
+/// Analyses that cost nothing in a step that turns out not to need them.
+class LazyAnalyses {
+public:
+  Analyses &operator*() { return Made ? *Made : Made.emplace(); }
+
+private:
+  std::optional<Analyses> Made;
+};
+
 } // namespace gpufix
 
 #endif // GPUFIX_ANALYSIS_ANALYSES_H

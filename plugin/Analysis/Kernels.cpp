@@ -51,6 +51,7 @@ std::optional<unsigned> gpufix::getConstantOrdinal(const Argument &Arg) {
 SmallVector<ParameterPlace, 8>
 gpufix::layOutParameters(const Function &Kernel) {
   std::unique_ptr<GPUTarget> Target = GPUTarget::get(Kernel);
+  unsigned Base = getParameterBase(Target->chip());
   SmallVector<ParameterPlace, 8> Places;
   for (const Argument &Arg : Kernel.args()) {
     Type *Ty = isPassedByValue(Arg) ? getByValueType(Arg) : Arg.getType();
@@ -61,7 +62,7 @@ gpufix::layOutParameters(const Function &Kernel) {
     }
     Align A = Target->getParameterAlign(Arg);
     Places.push_back(
-        {alignTo(End, A),
+        {alignTo(Base + End, A) - Base,
          Kernel.getDataLayout().getTypeAllocSize(Ty).getKnownMinValue(), A});
   }
   return Places;

@@ -31,6 +31,7 @@ bool dissolveDescriptors(llvm::Module &M, const PassContext &Ctx);
 // gpufix-alloca
 bool repairSlotCounts(llvm::Module &M, const PassContext &Ctx);
 bool placeSlots(llvm::Module &M, const PassContext &Ctx);
+bool freeSlots(llvm::Module &M, const PassContext &Ctx);
 bool makeDeviceSlotsStatic(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-launch
@@ -46,17 +47,23 @@ bool exposeAddressUses(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-pointer-attrs
 bool checkPointerAttrs(llvm::Module &M, const PassContext &Ctx);
+bool reapplyPromises(llvm::Module &M, const PassContext &Ctx);
 bool inferPointerAttrs(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-global-to-lds
 bool prepareCopies(llvm::Module &M, const PassContext &Ctx);
 bool inlineCopyHelpers(llvm::Module &M, const PassContext &Ctx);
+bool formCopies(llvm::Module &M, const PassContext &Ctx);
 bool lowerCopies(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-shared-memory
 bool lowerSharedSlots(llvm::Module &M, const PassContext &Ctx);
 bool reuseSharedMemory(llvm::Module &M, const PassContext &Ctx);
 bool makeSharedDynamic(llvm::Module &M, const PassContext &Ctx);
+
+// gpufix-memcpy
+bool promoteCopiedSlots(llvm::Module &M, const PassContext &Ctx);
+bool widenCopies(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-math
 bool keepNativeMath(llvm::Module &M, const PassContext &Ctx);

@@ -179,7 +179,11 @@ static bool tagAccesses(Function &Kernel, const KernelAccesses &Memory) {
   return Changed;
 }
 
-static bool applyPromises(Module &M, const PassContext &Ctx, bool IsLate) {
+namespace {
+enum class Stage : uint8_t { Early, Late, Last };
+} // namespace
+
+static bool applyPromises(Module &M, const PassContext &Ctx, Stage When) {
   bool Changed = false;
   for (Function *Kernel : getKernels(M)) {
     if (Kernel->isDeclaration() || !Ctx.tunes(*Kernel))
@@ -193,8 +197,8 @@ static bool applyPromises(Module &M, const PassContext &Ctx, bool IsLate) {
     if (Promised)
       Changed |= applyAlignment(Memory, *Promised);
     if (AreApart)
-      Changed |= addNoAlias(*Kernel, Memory, /*ExplainMisses=*/IsLate);
-    if (AreApart && IsLate)
+      Changed |= addNoAlias(*Kernel, Memory, When == Stage::Last);
+    if (AreApart && When != Stage::Early)
       Changed |= tagAccesses(*Kernel, Memory);
   }
   return Changed;
@@ -206,16 +210,20 @@ bool gpufix::checkPointerAttrs(Module &M, const PassContext &Ctx) {
   bool Changed = false;
   for (Function &F : M)
     Changed |= !F.isDeclaration() && withdrawNoAlias(F);
-  return applyPromises(M, Ctx, /*IsLate=*/false) || Changed;
+  return applyPromises(M, Ctx, Stage::Early) || Changed;
 }
 
 bool gpufix::inferPointerAttrs(Module &M, const PassContext &Ctx) {
   if (!getVendor(M) || hasErrors(M))
     return false;
-  bool Changed = applyPromises(M, Ctx, /*IsLate=*/true);
+  bool Changed = applyPromises(M, Ctx, Stage::Late);
   for (Function *Kernel : getKernels(M))
     if (!Kernel->isDeclaration() && Ctx.tunes(*Kernel))
       for (Argument &Arg : Kernel->args())
         Changed |= inferAccess(Arg);
   return Changed;
+}
+
+bool gpufix::reapplyPromises(Module &M, const PassContext &Ctx) {
+  return getVendor(M) && !hasErrors(M) && applyPromises(M, Ctx, Stage::Last);
 }

@@ -71,11 +71,18 @@ static void checkParameters(Function &Kernel) {
   SmallVector<ParameterPlace, 8> Places = layOutParameters(Kernel);
   uint64_t Bytes = Places.empty() ? 0 : Places.back().end();
   for (Argument &Arg : Kernel.args()) {
-    if (Arg.getType()->isEmptyTy() &&
-        getVendor(*Kernel.getParent()) == Vendor::NVIDIA)
+    if (getVendor(*Kernel.getParent()) != Vendor::NVIDIA)
+      break;
+    if (Arg.getType()->isEmptyTy())
       reportError(Kernel,
                   describe(Arg) +
                       " has no bytes, which PTX cannot declare; remove it");
+    unsigned Bits =
+        Arg.getType()->isIntegerTy() ? Arg.getType()->getIntegerBitWidth() : 1;
+    if (Bits != 1 && Bits < 128 && (Bits < 8 || !isPowerOf2_32(Bits)))
+      reportError(Kernel, describe(Arg) + " has " + Twine(Bits) +
+                              " bits, which PTX cannot declare; widen it to 8, "
+                              "16, 32, 64 or 128");
   }
   if (Error Limit = Target->checkParameterBytes(Bytes))
     reportError(Kernel, "the kernel's parameters take " + Twine(Bytes) +

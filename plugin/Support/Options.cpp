@@ -95,6 +95,15 @@ static Error parseDynamicShared(StringRef Value, Options &Opts) {
   return Error::success();
 }
 
+static Error parseFormCopies(StringRef Value, Options &Opts) {
+  if (!is_contained({"auto", "always", "never"}, Value))
+    return createStringError("give one of the three");
+  Opts.Copies = Value == "auto"     ? FormCopies::Auto
+                : Value == "always" ? FormCopies::Always
+                                    : FormCopies::Never;
+  return Error::success();
+}
+
 static Error parseManifest(StringRef Value, Options &Opts) {
   if (Value.empty())
     return createStringError("FILE is where the JSON goes");
@@ -145,6 +154,7 @@ static constexpr OptionInfo KnownOptions[] = {
     {"device-libs=PATH", parseDeviceLibs},
     {"disable=PASS", parseDisable},
     {"dynamic-shared[=all]", parseDynamicShared},
+    {"form-copies=auto|always|never", parseFormCopies},
     {"manifest=FILE", parseManifest},
 };
 

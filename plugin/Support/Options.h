@@ -31,6 +31,8 @@ struct ByValueOption {
 /// dynamic-shared[=all]
 enum class DynamicShared : std::uint8_t { Never, OverTheLimit, Always };
 
+enum class FormCopies : std::uint8_t { Auto, Always, Never };
+
 struct Options {
   std::optional<ArchOption> Arch;
   llvm::SmallVector<ByValueOption, 0> ByValue;
@@ -39,6 +41,7 @@ struct Options {
   llvm::SmallVector<std::string, 0> NoAlias;
   llvm::SmallVector<std::pair<std::string, llvm::Align>, 0> Alignments;
   DynamicShared Dynamic = DynamicShared::Never;
+  FormCopies Copies = FormCopies::Auto;
   std::string Manifest;
   std::bitset<PassNames.size()> Disabled;
 

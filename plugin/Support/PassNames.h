@@ -18,6 +18,7 @@ enum class PassID : std::uint8_t {
   PointerAttrs,
   GlobalToLDS,
   SharedMemory,
+  Memcpy,
   Math,
   Verify,
   Manifest,
@@ -27,10 +28,12 @@ inline constexpr llvm::StringLiteral PassPrefix = "gpufix-";
 
 /// Indexed by PassID.
 inline constexpr std::array PassNames = {
-    "gpufix-interface",       "gpufix-alloca",        "gpufix-launch",
-    "gpufix-descriptor-size", "gpufix-kernel-args",   "gpufix-pointer-attrs",
-    "gpufix-global-to-lds",   "gpufix-shared-memory", "gpufix-math",
-    "gpufix-verify",          "gpufix-manifest",
+    "gpufix-interface",     "gpufix-alloca",
+    "gpufix-launch",        "gpufix-descriptor-size",
+    "gpufix-kernel-args",   "gpufix-pointer-attrs",
+    "gpufix-global-to-lds", "gpufix-shared-memory",
+    "gpufix-memcpy",        "gpufix-math",
+    "gpufix-verify",        "gpufix-manifest",
 };
 
 constexpr const char *getPassName(PassID ID) {

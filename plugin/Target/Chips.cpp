@@ -131,6 +131,12 @@ std::optional<Vendor> gpufix::getVendorOfChip(StringRef Name) {
   return std::nullopt;
 }
 
+unsigned gpufix::getParameterBase(const Chip &TheChip) {
+  if (TheChip.Name.starts_with("sm_7") || TheChip.Name.starts_with("sm_8"))
+    return 0x160;
+  return TheChip.Name.starts_with("sm_9") ? 0x210 : 0;
+}
+
 std::optional<unsigned> gpufix::getLaneStride(std::uint64_t Bytes) {
   if (!Gfx950Loads.hasWidth(Bytes))
     return std::nullopt;

@@ -58,6 +58,9 @@ const Chip &lookupChip(llvm::StringRef Name);
 
 std::optional<Vendor> getVendorOfChip(llvm::StringRef Name);
 
+/// Where \p TheChip's parameters start in the bank that ptxas aligns them in.
+unsigned getParameterBase(const Chip &TheChip);
+
 /// The distance between the destinations of neighbouring lanes in a PerWave
 /// copy of \p Bytes a lane, or nothing if no chip has such a copy.
 std::optional<unsigned> getLaneStride(std::uint64_t Bytes);

@@ -54,6 +54,14 @@ public:
     Type *Ty = Arg.hasByValAttr() ? Arg.getParamByValType() : Arg.getType();
     Align Placed = Arg.getParamStackAlign().value_or(
         std::min(DL.getABITypeAlign(Ty), Align(MaxTypeAlignment)));
+    // llc takes it that it has all the callers of an internal kernel too.
+    const Function &F = *Arg.getParent();
+    if ((Arg.hasByValAttr() || Ty->isAggregateType() || Ty->isVectorTy()) &&
+        F.hasLocalLinkage() &&
+        !F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
+                           /*IgnoreAssumeLikeCalls=*/true,
+                           /*IngoreLLVMUsed=*/true))
+      Placed = std::max(Placed, Align(16));
     if (Arg.hasByValAttr())
       return std::max(Placed, Arg.getParamAlign().valueOrOne());
     return Placed;

@@ -2,6 +2,7 @@
 
 #include "Transforms/Cleanup.h"
 #include "Analysis/ControlFlow.h"
+#include "Analysis/Origins.h"
 #include "Target/GPUTarget.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -124,6 +125,14 @@ void gpufix::emitIf(IRBuilderBase &B, Value *Condition,
   Body();
   B.SetInsertPoint(&Next);
   B.SetCurrentDebugLocation(Loc);
+}
+
+void gpufix::stateAlignment(Value &Pointer, Align A) {
+  for (Value *Object : getObjects(Pointer))
+    if (auto *Global = dyn_cast<GlobalVariable>(Object))
+      if (Align Assumed = Global->getPointerAlignment(Global->getDataLayout());
+          !Global->isDeclaration() || Assumed < A)
+        Global->setAlignment(std::max(Assumed, A));
 }
 
 void gpufix::dropTailMarker(Instruction &I) {

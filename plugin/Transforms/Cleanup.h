@@ -44,6 +44,10 @@ void emitWhile(llvm::IRBuilderBase &B, const llvm::Twine &Name,
 void emitIf(llvm::IRBuilderBase &B, llvm::Value *Condition,
             llvm::function_ref<void()> Body);
 
+/// Gives the globals behind \p Pointer an explicit alignment of at least \p A.
+/// Of one that has none, LLVM assumes more than the back ends provide.
+void stateAlignment(llvm::Value &Pointer, llvm::Align A = llvm::Align(1));
+
 /// Withdraws \p I's `tail` marker, if it has one. A tail call may not be given
 /// the address of a slot or of a byval parameter.
 void dropTailMarker(llvm::Instruction &I);

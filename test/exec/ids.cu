@@ -2,9 +2,6 @@
 
 #include "device.h"
 
-extern "C" DEVICE int __gpufix_workgroup_id(int dim);
-extern "C" DEVICE int __gpufix_workgroup_size(int dim);
-extern "C" DEVICE int __gpufix_workgroup_count(int dim);
 
 // Each thread writes its neighbour's number to a place that every id decides.
 GLOBAL void ids(int *out) {

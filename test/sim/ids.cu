@@ -18,9 +18,6 @@
 #include "Inputs/kernels.h"
 
 extern "C" {
-DEVICE int __gpufix_workgroup_id(int dim);
-DEVICE int __gpufix_workgroup_size(int dim);
-DEVICE int __gpufix_workgroup_count(int dim);
 }
 
 #define DIGITS(X, Y, Z) (100 * (X) + 10 * (Y) + (Z))

@@ -3,6 +3,7 @@
 #include "Passes/Alloca/Alloca.h"
 #include "Passes/Passes.h"
 #include "Target/GPUTarget.h"
+#include "Transforms/Cleanup.h"
 #include "Transforms/StackSpace.h"
 
 using namespace llvm;
@@ -41,5 +42,29 @@ bool gpufix::makeDeviceSlotsStatic(Module &M, const PassContext &Ctx) {
   for (Function &F : M)
     if (!F.isDeclaration() && Ctx.tunes(F))
       Changed |= makeSlotsStatic(F, AM, /*ExplainMisses=*/false);
+  return Changed;
+}
+
+bool gpufix::freeSlots(Module &M, const PassContext &Ctx) {
+  /// The most instructions that are inlined into one function.
+  constexpr uint64_t InlineBudget = 3000;
+  /// Each rewrite can bring more slots within reach of the others.
+  constexpr unsigned MaxRounds = 4;
+  if (!getVendor(M) || hasErrors(M))
+    return false;
+  LazyAnalyses AM;
+  bool Changed = false;
+  for (Function &F : M) {
+    uint64_t Budget = InlineBudget;
+    for (unsigned Round = 0;
+         Round != MaxRounds && !F.isDeclaration() && Ctx.tunes(F); ++Round) {
+      if (!moveTablesToConstants(F) && !inlineForSlots(F, Budget) &&
+          !numberSlotChoices(F))
+        break;
+      (*AM).invalidate(F);
+      simplify(F, *AM);
+      Changed = true;
+    }
+  }
   return Changed;
 }

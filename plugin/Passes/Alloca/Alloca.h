@@ -18,6 +18,19 @@ bool makeSlotsStatic(llvm::Function &F, Analyses &AM, bool ExplainMisses);
 /// whose faulty count has been folded to a number.
 bool checkExtents(llvm::Function &F, Analyses &AM, bool Shrink);
 
+// Each of these returns whether it changed F, which then needs cleaning up.
+
+/// Inlines the calls that keep slots in memory, and takes their instructions
+/// off
+/// \p Budget.
+bool inlineForSlots(llvm::Function &F, uint64_t &Budget);
+
+/// Replaces phis and selects over the addresses of slots.
+bool numberSlotChoices(llvm::Function &F);
+
+/// Replaces slots that only ever hold constants.
+bool moveTablesToConstants(llvm::Function &F);
+
 } // namespace gpufix
 
 #endif // GPUFIX_PASSES_ALLOCA_ALLOCA_H

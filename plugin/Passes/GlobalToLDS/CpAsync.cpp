@@ -12,6 +12,7 @@
 #include "Passes/GlobalToLDS/GlobalToLDS.h"
 #include "Support/Diagnostics.h"
 #include "Transforms/Cleanup.h"
+#include "Transforms/WideCopies.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"

@@ -24,6 +24,7 @@
 #include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"
 #include "Transforms/Cleanup.h"
+#include "Transforms/WideCopies.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"

@@ -17,6 +17,7 @@
 #include "Passes/GlobalToLDS/GlobalToLDS.h"
 #include "Target/AMDGPU.h"
 #include "Transforms/Cleanup.h"
+#include "Transforms/WideCopies.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
 
 using namespace llvm;
@@ -24,12 +25,6 @@ using namespace gpufix;
 
 /// A band with more trips than this is a loop.
 static constexpr uint64_t MaxUnrolledTrips = 16;
-
-Type *gpufix::getChunkType(LLVMContext &Ctx, unsigned Bytes) {
-  if (Bytes <= 4)
-    return Type::getIntNTy(Ctx, Bytes * 8);
-  return FixedVectorType::get(Type::getInt32Ty(Ctx), Bytes / 4);
-}
 
 namespace {
 class Expander {

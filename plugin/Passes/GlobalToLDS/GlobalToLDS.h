@@ -51,15 +51,8 @@ Refusal whyMisused(const MarkerCall &Marked);
 CopyPlan planCopy(const MarkerCall &Marked, const GPUTarget &Target,
                   Analyses &AM);
 
-/// Gives the globals behind \p Pointer an explicit alignment of at least \p A.
-/// Of one that has none, LLVM assumes more than the back ends provide.
-void stateAlignment(llvm::Value &Pointer, llvm::Align A = llvm::Align(1));
-
 /// Replaces the marker by the planned code.
 void expandCopy(const CopyPlan &Plan, const GPUTarget &Target);
-
-/// The type that moves \p Bytes in one load or store.
-llvm::Type *getChunkType(llvm::LLVMContext &Ctx, unsigned Bytes);
 
 // Each of these returns whether it changed the module.
 

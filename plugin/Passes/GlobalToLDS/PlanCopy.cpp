@@ -11,23 +11,19 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Alignment.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/LaneAddresses.h"
 #include "Analysis/Origins.h"
 #include "Passes/GlobalToLDS/GlobalToLDS.h"
 #include "Support/Diagnostics.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "Transforms/Cleanup.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 using namespace gpufix;
 
-static constexpr unsigned MaxWidth = 16;
-static constexpr unsigned MaxAlignDepth = 8;
 /// No chip has this much shared memory. The limit keeps indices in 32 bits.
 static constexpr uint64_t MaxBytes = 1 << 24;
 
@@ -96,49 +92,6 @@ Refusal gpufix::whyMisused(const MarkerCall &Marked) {
       }))
     return "its destination, the first operand, is not in shared memory";
   return std::nullopt;
-}
-
-static Align fromTrailingZeros(unsigned Zeros) {
-  return Align(uint64_t(1) << std::min(Zeros, Log2_32(MaxWidth)));
-}
-
-/// The alignment, up to MaxWidth, that the pointer or integer \p V provably has
-/// when \p At runs.
-static Align getProvedAlign(Value &V, Instruction &At, Analyses &AM,
-                            unsigned Depth = 0) {
-  Function &F = *At.getFunction();
-  auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
-  const SCEV *S = SE.getSCEV(&V);
-  // Unlike ScalarEvolution, this heeds llvm.assume.
-  KnownBits Bits =
-      computeKnownBits(&V, F.getDataLayout(), &AM.get<AssumptionAnalysis>(F),
-                       &At, &AM.get<DominatorTreeAnalysis>(F));
-  Align Proved = fromTrailingZeros(
-      std::max(Bits.countMinTrailingZeros(), SE.getMinTrailingZeros(S)));
-  const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(S));
-  if (!Base || Depth == MaxAlignDepth)
-    return Proved;
-
-  // Both stop at slots, and at casts between address spaces.
-  Value *Origin =
-      &lookThrough(*Base->getValue(), &AM.get<DominatorTreeAnalysis>(F));
-  if (auto *Cast = dyn_cast<AddrSpaceCastOperator>(Origin))
-    Origin = Cast->getPointerOperand();
-  if (Origin == &V)
-    return Proved;
-  Align OfParts = getProvedAlign(*Origin, At, AM, Depth + 1);
-  if (S != Base)
-    OfParts = std::min(OfParts, fromTrailingZeros(SE.getMinTrailingZeros(
-                                    SE.removePointerBase(S))));
-  return std::max(Proved, OfParts);
-}
-
-void gpufix::stateAlignment(Value &Pointer, Align A) {
-  for (Value *Object : getObjects(Pointer))
-    if (auto *Global = dyn_cast<GlobalVariable>(Object))
-      if (Align Assumed = Global->getPointerAlignment(Global->getDataLayout());
-          !Global->isDeclaration() || Assumed < A)
-        Global->setAlignment(std::max(Assumed, A));
 }
 
 namespace {

@@ -185,12 +185,14 @@ bool gpufix::lowerDescriptors(Module &M, const PassContext &Ctx) {
 }
 
 bool gpufix::dissolveDescriptors(Module &M, const PassContext &) {
-  std::optional<Analyses> AM;
+  LazyAnalyses AM;
+  bool Changed = false;
   for (Function &F : M) {
     if (!F.hasFnAttribute(HasDescriptorsAttr))
       continue;
     F.removeFnAttr(HasDescriptorsAttr);
-    splitSlots(F, AM ? *AM : AM.emplace());
+    splitSlots(F, *AM);
+    Changed = true;
   }
-  return AM.has_value();
+  return Changed;
 }

@@ -22,6 +22,11 @@ llvm::AllocaInst *getFilledSlot(llvm::MemTransferInst &Copy);
 /// memory that never changes; or says why not.
 Refusal forwardCopy(llvm::MemTransferInst &Copy, HelperClones &Clones);
 
+/// Gives the written bytes of a byval \p Parameter, or of the slot that \p Copy
+/// fills, a slot of their own, if that leaves the rest only read.
+bool splitWrittenFields(llvm::Argument &Parameter);
+bool splitWrittenFields(llvm::MemTransferInst &Copy);
+
 } // namespace gpufix
 
 #endif // GPUFIX_PASSES_KERNELARGS_LOCALCOPIES_H

@@ -24,6 +24,7 @@
 #include "Support/Compat.h"
 #include "Target/NVPTX.h"
 #include "Transforms/ByValue.h"
+#include "Transforms/Cleanup.h"
 #include "Transforms/Relocate.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/InferAddressSpaces.h"
@@ -133,6 +134,7 @@ class CopyRemover {
 public:
   CopyRemover(Module &M, const PassContext &Ctx);
   bool run();
+  void promoteWrittenFields();
 
 private:
   FunctionSet getFunctions() const;
@@ -143,6 +145,8 @@ private:
   const PassContext &Ctx;
   SmallVector<Function *, 8> Tuned;
   SmallVector<Function *, 4> WithTensorMaps;
+  /// The functions with new slots for written fields.
+  SmallVector<WeakVH, 4> Split;
   /// Why copies stayed in the latest round.
   SmallVector<std::pair<Instruction *, std::string>, 4> Misses;
 };
@@ -242,6 +246,10 @@ bool CopyRemover::forwardCopies() {
         continue;
       while (loosenOneTie(PointerUses(*getFilledSlot(*Copy)), Clones))
         Changed = true;
+      if (Ctx.tunes(*F) && splitWrittenFields(*Copy)) {
+        Split.emplace_back(F);
+        Changed = true;
+      }
       if (Refusal Why = forwardCopy(*Copy, Clones))
         Misses.emplace_back(Copy,
                             describe(*getFilledSlot(*Copy)) +
@@ -256,8 +264,14 @@ bool CopyRemover::forwardCopies() {
 bool CopyRemover::run() {
   bool Changed = false;
   for (Function *Kernel : concat<Function *>(WithTensorMaps, Tuned))
-    for (Argument &Arg : Kernel->args())
+    for (Argument &Arg : Kernel->args()) {
+      if (Ctx.tunes(*Kernel) && Arg.hasByValAttr() && !isGridConstant(Arg) &&
+          !Arg.onlyReadsMemory() && splitWrittenFields(Arg)) {
+        Split.emplace_back(Kernel);
+        Changed = true;
+      }
       Changed |= markGridConstant(Arg);
+    }
 
   for (unsigned Round = 0; Round != MaxRounds; ++Round) {
     Misses.clear();
@@ -275,6 +289,13 @@ bool CopyRemover::run() {
                  "copies more than " + Twine(MaxRounds) +
                      " calls deep may stay");
   return true;
+}
+
+void CopyRemover::promoteWrittenFields() {
+  LazyAnalyses AM;
+  for (Value *F : Split)
+    if (F)
+      splitSlots(*cast<Function>(F), *AM);
 }
 
 /// llc leaves generic loads from AMDGPU's parameters generic, which is slow,
@@ -296,7 +317,9 @@ static bool loadFromConstantSpace(Module &M) {
 bool gpufix::removeParameterCopies(Module &M, const PassContext &Ctx) {
   if (!getVendor(M) || hasErrors(M))
     return false;
-  bool Changed = CopyRemover(M, Ctx).run();
+  CopyRemover Remover(M, Ctx);
+  bool Changed = Remover.run();
+  Remover.promoteWrittenFields();
   Changed |= loadFromConstantSpace(M);
   return Changed;
 }

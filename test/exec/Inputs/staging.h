@@ -3,7 +3,6 @@
 
 #include "../../Inputs/device.h"
 
-extern "C" DEVICE int __gpufix_workgroup_size(int dim);
 
 constexpr int TileWords = 1536;
 static __attribute__((shared, aligned(16))) int Tile[TileWords];

@@ -17,6 +17,7 @@ PASSES = [
     "global-to-lds",
     "pointer-attrs",
     "shared-memory",
+    "memcpy",
     "math",
     "verify",
 ]
