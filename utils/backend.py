@@ -6,20 +6,24 @@ and is linked to a code object.
 """
 
 import argparse
-import os
 import re
 import shutil
-import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-LLVM_BIN = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
-
-
-class ToolError(Exception):
-    """A tool failed; the arguments are its name and what it printed."""
+from command.backend import (
+    AMD_FRAME,
+    AMD_SHARED,
+    PTXAS_FRAME,
+    PTXAS_SHARED,
+    Target,
+    assemble_ptx,
+    largest,
+    link_hsaco,
+    llc,
+)
+from command.tools import ToolError
 
 
 @dataclass
@@ -31,21 +35,6 @@ class Compiled:
     shared: int
     # The first kernel's parameters, as (offset, size).
     parameters: list[tuple[int, int]]
-
-
-def run(*command: object) -> str:
-    words = [str(word) for word in command]
-    environment = dict(os.environ, LLVM_DISABLE_SYMBOLIZATION="1")
-    done = subprocess.run(
-        words, env=environment, capture_output=True, text=True, check=False
-    )
-    if done.returncode != 0:
-        raise ToolError(Path(words[0]).name, done.stderr)
-    return done.stdout + done.stderr
-
-
-def largest(pattern: str, text: str) -> int:
-    return max((int(number) for number in re.findall(pattern, text)), default=0)
 
 
 def ptx_parameters(ptx: str) -> list[tuple[int, int]]:
@@ -72,33 +61,24 @@ def amd_parameters(assembly: str) -> list[tuple[int, int]]:
 
 def compile_ir(source: Path, arch: str, level: int = 3, link: bool = True) -> Compiled:
     """`arch` is CHIP[+FEATURE]. Without `link`, symbols may stay undefined."""
-    chip, _, feature = arch.partition("+")
-    llc = [LLVM_BIN / "llc", f"-O{level}", f"-mcpu={chip}", source]
-    if feature:
-        llc.append(f"-mattr=+{feature}")
-    with tempfile.TemporaryDirectory() as folder:
-        text, binary = Path(folder, "out.s"), Path(folder, "out.o")
-        run(*llc, "-o", text)
-        assembly = text.read_text()
-        if chip.startswith("gfx"):
-            run(*llc, "-filetype=obj", "-o", binary)
-            undefined = "--no-undefined" if link else "--unresolved-symbols=ignore-all"
-            run(LLVM_BIN / "ld.lld", "-shared", undefined, binary, "-o", os.devnull)
-            frame = largest(r"\.private_segment_fixed_size: +(\d+)", assembly)
-            shared = largest(r"\.group_segment_fixed_size: +(\d+)", assembly)
-            return Compiled(assembly, frame, shared, amd_parameters(assembly))
+    ir, target = source.read_bytes(), Target.parse(arch)
+    code = llc(ir, target, level)
+    assembly = code.decode()
+    if target.is_amd:
+        link_hsaco(ir, target, level, link)
+        frame = largest(AMD_FRAME, assembly)
+        shared = largest(AMD_SHARED, assembly)
+        return Compiled(assembly, frame, shared, amd_parameters(assembly))
 
-        if shutil.which("ptxas"):
-            mode = [] if link else ["--compile-only"]
-            usage = run("ptxas", "-v", *mode, f"-arch={chip}", text, "-o", binary)
-            frame = largest(r"(\d+) bytes (?:stack frame|cumulative stack)", usage)
-            shared = largest(r"(\d+) bytes smem", usage)
-        else:
-            # ptxas passes a helper's aggregate parameters on the stack too.
-            frame = largest(r"__local_depot\d+\[(\d+)\]", assembly)
-            frame += largest(r"\.func[^{;]*_param_\d+\[(\d+)\]", assembly)
-            shared = largest(r"\.shared .*\[(\d+)\]", assembly)
-        return Compiled(assembly, frame, shared, ptx_parameters(assembly))
+    if shutil.which("ptxas"):
+        log = assemble_ptx(code, target, link)[1]
+        frame, shared = largest(PTXAS_FRAME, log), largest(PTXAS_SHARED, log)
+    else:
+        # ptxas passes a helper's aggregate parameters on the stack too.
+        frame = largest(r"__local_depot\d+\[(\d+)\]", assembly)
+        frame += largest(r"\.func[^{;]*_param_\d+\[(\d+)\]", assembly)
+        shared = largest(r"\.shared .*\[(\d+)\]", assembly)
+    return Compiled(assembly, frame, shared, ptx_parameters(assembly))
 
 
 def main() -> int:
@@ -109,14 +89,10 @@ def main() -> int:
         "--no-link", action="store_true", help="allow undefined symbols"
     )
     args = parser.parse_args()
-    with tempfile.NamedTemporaryFile() as source:
-        Path(source.name).write_bytes(sys.stdin.buffer.read())
-        try:
-            result = compile_ir(
-                Path(source.name), args.arch, args.level, not args.no_link
-            )
-        except ToolError as error:
-            sys.exit("{} failed:\n{}".format(*error.args))
+    try:
+        result = compile_ir(Path("/dev/stdin"), args.arch, args.level, not args.no_link)
+    except ToolError as error:
+        sys.exit("{} failed:\n{}".format(*error.args))
     layout = " ".join(f"{offset}:{size}" for offset, size in result.parameters)
     print(result.assembly)
     print(f"frame={result.frame} shared={result.shared} parameters=[{layout}]")

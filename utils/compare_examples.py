@@ -7,7 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from backend import LLVM_BIN, ToolError, compile_ir, run
+from backend import compile_ir
+from command.tools import LLVM_BIN, ToolError, run
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "docs" / "examples"
 DIRECT_COPY = re.compile(

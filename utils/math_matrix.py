@@ -14,7 +14,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from backend import LLVM_BIN, ToolError, run
+from command.tools import LLVM_BIN, ToolError, run
 from math_variants import BUILD, Variant, all_variants, kernel_convention, module
 
 CHIPS = ["sm_80", "sm_90", "gfx90a", "gfx942", "gfx1100", "gfx1201"]

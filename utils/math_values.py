@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from backend import LLVM_BIN, ToolError, run
+from command.tools import LLVM_BIN, ToolError, run
 from math_variants import (
     BUILD,
     ROOT,

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from backend import LLVM_BIN, ToolError, run
+from command.tools import LLVM_BIN, ToolError, run
 
 
 def objects_in(text: str) -> list[bytes]:

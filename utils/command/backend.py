@@ -1,0 +1,135 @@
+"""From optimized IR to machine code, and what each kernel then uses."""
+
+import math
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from .tools import LLVM_BIN, find_ptxas, pipe, run
+
+PTXAS_FRAME = r"(\d+) bytes (?:stack frame|cumulative stack)"
+PTXAS_SHARED = r"(\d+) bytes smem"
+AMD_FRAME = r"\.private_segment_fixed_size: +(\d+)"
+AMD_SHARED = r"\.group_segment_fixed_size: +(\d+)"
+
+
+@dataclass(frozen=True)
+class Target:
+    chip: str
+    feature: str = ""
+
+    @staticmethod
+    def parse(arch: str) -> "Target":
+        chip, _, feature = arch.partition("+")
+        return Target(chip, feature)
+
+    def __str__(self) -> str:
+        return f"{self.chip}+{self.feature}" if self.feature else self.chip
+
+    @property
+    def is_amd(self) -> bool:
+        return self.chip.startswith("gfx")
+
+    @property
+    def triple(self) -> str:
+        return "amdgcn-amd-amdhsa" if self.is_amd else "nvptx64-nvidia-cuda"
+
+    @property
+    def flags(self) -> list[str]:
+        """For opt and llc."""
+        features = [f"-mattr=+{self.feature}"] if self.feature else []
+        return [f"-mcpu={self.chip}", *features]
+
+
+@dataclass
+class Kernel:
+    """Sizes are in bytes; docs/command.md defines each figure."""
+
+    frame: int
+    spills: int
+    registers: int
+    shared: int
+    code: int
+    occupancy: int | None = None
+    # Threads, where the PTX states them.
+    workgroup: int | None = None
+
+
+def largest(pattern: str, text: str) -> int:
+    return max((int(number) for number in re.findall(pattern, text)), default=0)
+
+
+def llc(ir: bytes, target: Target, level: int, *flags: str) -> bytes:
+    return pipe(LLVM_BIN / "llc", f"-O{level}", *target.flags, *flags, data=ir)[0]
+
+
+def assemble_ptx(ptx: bytes, target: Target, link: bool) -> tuple[bytes, str]:
+    """Returns the cubin and ptxas's log. Without `link`, symbols may be undefined."""
+    flags = ["-v", f"-arch={target.chip}", *([] if link else ["--compile-only"])]
+    with tempfile.TemporaryDirectory() as folder:
+        source, cubin = Path(folder, "module.ptx"), Path(folder, "module.cubin")
+        source.write_bytes(ptx)
+        log = run(find_ptxas(), *flags, source, "-o", cubin)
+        return cubin.read_bytes(), log
+
+
+def link_hsaco(ir: bytes, target: Target, level: int, link: bool) -> bytes:
+    undefined = "--no-undefined" if link else "--unresolved-symbols=ignore-all"
+    with tempfile.TemporaryDirectory() as folder:
+        code, hsaco = Path(folder, "module.o"), Path(folder, "module.hsaco")
+        code.write_bytes(llc(ir, target, level, "-filetype=obj"))
+        run(LLVM_BIN / "ld.lld", "-shared", undefined, code, "-o", hsaco)
+        return hsaco.read_bytes()
+
+
+def read_nvidia(ptx: str, cubin: bytes, log: str, link: bool) -> dict[str, Kernel]:
+    sections = pipe(LLVM_BIN / "llvm-size", "-A", "-", data=cubin)[0].decode()
+    code = dict(re.findall(r"(?m)^\.text\.(\S+) +(\d+)", sections))
+    moved = dict(re.findall(r"__gpufix_shared_bytes_(\S+) = (\d+);", ptx))
+    entries = dict(re.findall(r"\.entry ([^\s(]+)([^{;]*)\{", ptx))
+    usages = re.findall(r"(?s)entry function '(.*?)'(.*?)(?=entry function|\Z)", log)
+    kernels = {}
+    for name, usage in usages:
+        # The functions that follow a kernel are its callees only after a link.
+        if not link:
+            usage = "".join(usage.split("Function properties")[:2])
+        shape = re.search(r"\.(?:req|max)ntid ([\d, ]*\d)", entries[name])
+        kernels[name] = Kernel(
+            frame=largest(PTXAS_FRAME, usage),
+            spills=sum(map(int, re.findall(r"(\d+) bytes spill stores", usage))),
+            registers=largest(r"Used (\d+) registers", usage),
+            shared=largest(PTXAS_SHARED, usage) + int(moved.get(name, 0)),
+            code=int(code[name]),
+            workgroup=math.prod(map(int, shape[1].split(","))) if shape else None,
+        )
+    return {name: kernels[name] for name in entries if name in kernels}
+
+
+def read_amd(assembly: str) -> dict[str, Kernel]:
+    comments = re.findall(
+        r"(?s)\.amdhsa_kernel ([^\n]+).*?; codeLenInByte = (\d+).*?; Occupancy: (\d*)",
+        assembly,
+    )
+    entries = assembly.partition("amdhsa.kernels:")[2].split("\n  - .")[1:]
+    kernels = {}
+    for (name, code, waves), entry in zip(comments, entries, strict=True):
+        spilled = re.findall(r"\.[sv]gpr_spill_count: +(\d+)", entry)
+        kernels[name] = Kernel(
+            frame=largest(AMD_FRAME, entry),
+            spills=4 * sum(map(int, spilled)),
+            registers=largest(r"\.vgpr_count: +(\d+)", entry),
+            shared=largest(AMD_SHARED, entry),
+            code=int(code),
+            occupancy=int(waves) if waves else None,
+        )
+    return kernels
+
+
+def measure(ir: bytes, target: Target, level: int, link: bool) -> dict[str, Kernel]:
+    code = llc(ir, target, level)
+    assembly = code.decode(errors="replace")
+    if target.is_amd:
+        link_hsaco(ir, target, level, link)
+        return read_amd(assembly)
+    return read_nvidia(assembly, *assemble_ptx(code, target, link), link)

@@ -1,0 +1,213 @@
+"""Compile LLVM IR for GPUs with the gpufix plugin, and see what it gains."""
+
+import argparse
+import os
+import re
+import shlex
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import report
+from .backend import Target, assemble_ptx, link_hsaco, llc
+from .frontend import Input, Job, check_target
+from .tools import LLVM_BIN, Failure, find_ptxas, pipe
+
+NVIDIA_OUTPUTS = [".ll", ".bc", ".ptx", ".s", ".cubin"]
+AMD_OUTPUTS = [".ll", ".bc", ".s", ".hsaco"]
+
+
+@contextmanager
+def concerning(name: str) -> Iterator[None]:
+    """Puts the file's name on any failure."""
+    shown = "<stdin>" if name == "-" else name
+    try:
+        yield
+    except OSError as error:
+        raise Failure(f"{shown}: {error.strerror}") from None
+    except Failure as error:
+        raise Failure(f"{shown}: {str(error).replace('<stdin>', shown)}") from None
+
+
+def make_job(args: argparse.Namespace) -> Job:
+    options, ptx = ";".join(args.options), check_target(args.arch)
+    return Job(args.arch, args.level, args.plugin, options, args.clang_flags, ptx)
+
+
+def run_compile(args: argparse.Namespace) -> None:
+    output, kind = args.output, args.output.suffix
+    kinds = AMD_OUTPUTS if args.arch.is_amd else NVIDIA_OUTPUTS
+    if kind not in kinds:
+        raise Failure(
+            f"{output}: for {args.arch.chip}, the output ends in {', '.join(kinds)}"
+        )
+    job = make_job(args)
+    with concerning(args.input):
+        result = Input(args.input, job).optimize(with_plugin=True)
+        print(result.warnings, end="", file=sys.stderr)
+        data, target = result.ir, result.target
+        if b"\ndefine " not in data:
+            print(f"warning: {args.input} defines no function", file=sys.stderr)
+        if kind == ".bc":
+            data = pipe(LLVM_BIN / "opt", data=data)[0]
+        elif kind == ".hsaco":
+            data = link_hsaco(data, target, job.level, link=True)
+        elif kind != ".ll":
+            data = llc(data, target, job.level)
+        if kind == ".cubin":
+            data = assemble_ptx(data, target, link=True)[0]
+    with concerning(str(output)), tempfile.TemporaryDirectory(dir=output.parent) as new:
+        whole = Path(new, output.name)
+        whole.write_bytes(data)
+        whole.replace(output)
+
+
+def run_report(args: argparse.Namespace) -> None:
+    job, names = make_job(args), list(dict.fromkeys(args.inputs))
+    if not job.target.is_amd:
+        find_ptxas()
+
+    def compare(name: str) -> report.Comparison:
+        with concerning(name):
+            return report.compare(Input(name, job), args.workgroup_size)
+
+    files = []
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    try:
+        for count, file in enumerate(pool.map(compare, names), 1):
+            if len(names) > 1:
+                print(f"[{count}/{len(names)}] {file.file}", file=sys.stderr)
+            print(file.warnings, end="", file=sys.stderr)
+            files.append(file)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    arch = str(job.target)
+    print(report.as_json(files, arch) if args.json else report.as_table(files))
+
+
+def run_flags(args: argparse.Namespace) -> None:
+    flags = [f"-fpass-plugin={args.plugin}"]
+    load = f"--load-pass-plugin={args.plugin}"
+    if args.lto:
+        flags += ["-flto", "-fuse-ld=lld", "-Xlinker", load]
+    if args.offload:
+        # lld and NVIDIA's link wrapper each reject the other's spelling, and HIP's
+        # driver gives lld the flags of every triple.
+        if not args.arch.is_amd:
+            load = f"--plugin-opt={load}"
+        flags += [f"-Xoffload-linker-{args.arch.triple}", load]
+    print(shlex.join(flags))
+
+
+def target(arch: str) -> Target:
+    if not re.fullmatch(r"sm_\d+[af]?(\+ptx\d+)?|gfx[\w-]+", arch):
+        raise argparse.ArgumentTypeError(
+            f"'{arch}' is not a chip such as sm_90, sm_90+ptx80 or gfx942"
+        )
+    return Target.parse(arch)
+
+
+def threads(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise argparse.ArgumentTypeError(f"'{text}' is not from 1 to 1024")
+    return int(text)
+
+
+def make_parser(version: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gpufix", description=__doc__)
+    parser.add_argument("--version", action="version", version=version)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add_compiling(name: str, summary: str) -> argparse.ArgumentParser:
+        inputs = (
+            "IN is LLVM IR as text or bitcode, - for IR on standard input, or a .cu "
+            "or .hip file. Flags for clang follow --."
+        )
+        new = commands.add_parser(
+            name, help=summary, description=summary, epilog=inputs
+        )
+        new.add_argument(
+            "--arch",
+            required=True,
+            type=target,
+            metavar="CHIP",
+            help="such as sm_90, sm_90+ptx80 or gfx942",
+        )
+        new.add_argument(
+            "-O",
+            dest="level",
+            type=int,
+            choices=range(4),
+            default=3,
+            help="the optimization level; 3 by default",
+        )
+        new.add_argument(
+            "--options",
+            action="append",
+            default=[],
+            help="the plugin's options, as in 'assume-noalias;dynamic-shared'",
+        )
+        return new
+
+    command = add_compiling("compile", "compile one file with the plugin")
+    command.set_defaults(run=run_compile)
+    command.add_argument("input", metavar="IN")
+    command.add_argument(
+        "-o",
+        dest="output",
+        required=True,
+        type=Path,
+        metavar="OUT",
+        help="its ending chooses the form: .ll, .bc, .ptx, .cubin, .s or .hsaco",
+    )
+
+    command = add_compiling("report", "show what each kernel uses, stock beside gpufix")
+    command.set_defaults(run=run_report)
+    command.add_argument("inputs", nargs="+", metavar="IN")
+    command.add_argument("--json", action="store_true", help="print JSON")
+    command.add_argument(
+        "--workgroup-size",
+        type=threads,
+        default=256,
+        metavar="THREADS",
+        help="for the occupancy of NVIDIA kernels that state none; 256 by default",
+    )
+
+    command = commands.add_parser("flags", help="print the flags that load the plugin")
+    command.set_defaults(run=run_flags)
+    command.add_argument("compiler", choices=["clang", "flang"])
+    link = command.add_mutually_exclusive_group()
+    link.add_argument("--lto", action="store_true", help="also in full LTO with lld")
+    link.add_argument("--offload", action="store_true", help="also in the device link")
+    command.add_argument(
+        "--arch",
+        type=target,
+        default="gfx942",
+        metavar="CHIP",
+        help="with --offload, a chip of the vendor whose link is meant; AMD by default",
+    )
+    return parser
+
+
+def main(plugin: Path, version: str) -> int:
+    words = sys.argv[1:]
+    end = words.index("--") if "--" in words else len(words)
+    given = argparse.Namespace(plugin=plugin, clang_flags=words[end + 1 :])
+    args = make_parser(version).parse_args(words[:end], given)
+    try:
+        if not plugin.is_file():
+            raise Failure(f"{plugin} is missing; build or install gpufix again")
+        args.run(args)
+        sys.stdout.flush()
+    except Failure as error:
+        print(f"gpufix: error: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

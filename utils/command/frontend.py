@@ -1,0 +1,150 @@
+"""From what the user gives to optimized IR, with the plugin or without."""
+
+import codecs
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from .backend import Target, largest
+from .tools import CUDA, LLVM_BIN, Failure, ToolError, pipe
+
+SOURCE_SUFFIXES = {".cu", ".hip"}
+UNVERIFIED = ["-disable-verify", "-disable-auto-upgrade-debug-info"]
+TRIPLE = re.compile(rb'(?m)^target triple = "(?!unknown)(.+)"')
+
+
+@dataclass(frozen=True)
+class Job:
+    """What is the same for every input."""
+
+    target: Target
+    level: int
+    plugin: Path
+    options: str
+    clang_flags: list[str]
+    # What llc writes for the chip when it is not told; 0 for AMD.
+    default_ptx: int
+
+
+@dataclass
+class Optimized:
+    ir: bytes
+    # With the PTX version that the IR asks for, which llc would ignore.
+    target: Target
+    warnings: str
+
+
+def check_target(target: Target) -> int:
+    """Returns the chip's default PTX version."""
+    llc = [LLVM_BIN / "llc", f"-mtriple={target.triple}", *target.flags]
+    try:
+        assembly, complaint = pipe(*llc)
+    except ToolError as error:
+        if "not a recognized" not in error.args[1]:
+            raise
+        complaint = error.args[1]
+    if "not a recognized" in complaint:
+        raise Failure(
+            f"LLVM does not know {target}; "
+            f"`{llc[0]} {llc[1]} -mcpu=help` lists the chips and PTX versions"
+        )
+    version = re.search(rb"\.version (\d+)\.(\d)", assembly)
+    return int(version[1] + version[2]) if version else 0
+
+
+def read_ir(name: str) -> tuple[bytes, list[str]]:
+    """Returns the module as this LLVM's text, and the flags that opt needs for it."""
+    data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise Failure("the file is in UTF-16; save it as UTF-8")
+    opt = [LLVM_BIN / "opt", "-S"]
+    flags = []
+    try:
+        ir = pipe(*opt, data=data)[0]
+    except ToolError:
+        # The plugin repairs what breaks only AMDGPU's rules, and nothing else.
+        flags = UNVERIFIED
+        ir = pipe(*opt, *flags, data=data)[0]
+        neutral = TRIPLE.sub(b"", ir).replace(b" amdgpu_kernel ", b" ")
+        pipe(*opt, UNVERIFIED[1], data=neutral)
+    escaped = "".join(f"\\{byte:02X}" for byte in os.fsencode(name))
+    line = b'\nsource_filename = "%s"'
+    if name != "-":
+        ir = ir.replace(line % b"<stdin>", line % escaped.encode(), 1)
+    return ir, flags
+
+
+def check_fit(ir: bytes, target: Target) -> None:
+    found = TRIPLE.search(ir)
+    if found and not found[1].startswith(target.triple[:5].encode()):
+        raise Failure(
+            f"the IR is for {found[1].decode()}, but {target.chip} needs "
+            f"{target.triple}; give device IR, and an --arch of its vendor"
+        )
+    for stated in re.findall(rb'"target-cpu"="((?:sm_|gfx)[\w-]+)"', ir):
+        chip = stated.decode()
+        # PTX for one chip also compiles for the later ones.
+        runs_on_later = chip.startswith("sm_") and not target.is_amd
+        if chip != target.chip and not (
+            runs_on_later and largest(r"\d+", chip) <= largest(r"\d+", target.chip)
+        ):
+            raise Failure(f"the IR is for {chip}, not {target.chip}; use --arch {chip}")
+
+
+class Input:
+    """One file, or standard input under the name '-'."""
+
+    def __init__(self, name: str, job: Job) -> None:
+        self.name, self.job = name, job
+        self.is_source = Path(name).suffix in SOURCE_SUFFIXES
+        if self.is_source:
+            Path(name).stat()
+        else:
+            self.ir, self.opt_flags = read_ir(name)
+            check_fit(self.ir, job.target)
+
+    def optimize(self, with_plugin: bool) -> Optimized:
+        target = self.job.target
+        run = self.run_clang if self.is_source else self.run_opt
+        ir, warnings = run(with_plugin)
+        stated = re.findall(rb'"target-features"="[^"]*\+ptx(\d+)', ir)
+        if (version := max(map(int, stated), default=0)) > self.job.default_ptx:
+            target = Target(target.chip, f"ptx{version}")
+        return Optimized(ir, target, warnings)
+
+    def run_tool(self, *command: object, data: bytes = b"") -> tuple[bytes, str]:
+        inherited = os.environ.get("GPUFIX_OPTIONS", "")
+        options = f"{inherited};{self.job.options};arch={self.job.target}"
+        return pipe(*command, data=data, environment={"GPUFIX_OPTIONS": options})
+
+    def run_clang(self, with_plugin: bool) -> tuple[bytes, str]:
+        job = self.job
+        flags = ["-xhip"]
+        if not job.target.is_amd:
+            flags = ["-xcuda", "-Wno-unknown-cuda-version"]
+            if CUDA.is_dir():
+                flags += [f"--cuda-path={CUDA}", f"-isystem{CUDA}/include/cccl"]
+            if job.target.feature:
+                flags += [f"--cuda-feature=+{job.target.feature}"]
+        if with_plugin:
+            flags += [f"-fpass-plugin={job.plugin}"]
+        flags += [f"--offload-arch={job.target.chip}", "--offload-device-only"]
+        flags += [f"-O{job.level}", *job.clang_flags, "-S", "-emit-llvm", "-o-"]
+        return self.run_tool(LLVM_BIN / "clang++", *flags, self.name)
+
+    def run_opt(self, with_plugin: bool) -> tuple[bytes, str]:
+        job, ir, early = self.job, self.ir, ""
+        opt = [LLVM_BIN / "opt", "-S"]
+        if with_plugin:
+            opt += [f"-load-pass-plugin={job.plugin}", *self.opt_flags]
+            # opt chooses its cost model before any pass can set the triple.
+            if not TRIPLE.search(ir):
+                ir, early = self.run_tool(*opt, "-passes=gpufix-interface", data=ir)
+        if not TRIPLE.search(ir):
+            opt += [f"-mtriple={job.target.triple}"]
+        passes = f"-passes=default<O{job.level}>,verify"
+        ir, late = self.run_tool(*opt, f"-mcpu={job.target.chip}", passes, data=ir)
+        return ir, early + late
