@@ -14,7 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from backend import LLVM_BIN, ToolError, compile_ir, run
+from backend import compile_ir
+from command.tools import LLVM_BIN, ToolError, pipe, run
 from math_values import PROGRAM as MATH
 from math_values import choose, choose_for_gpu, write_kernels
 from mlir_program import lower
@@ -24,12 +25,15 @@ SUITE = ROOT / "test/gpu"
 BUILD = ROOT / os.environ.get("GPUFIX_BUILD_DIR", "build")
 SIZE_LIMIT = 50 << 20
 BENCHMARK = ROOT / "utils/bench/runtime.c"
+KERNELS = ROOT / "utils/bench/kernels"
 PROGRAM_SUFFIXES = {".c", ".ll", ".mlir"}
 EXAMPLES = ROOT / "docs/examples"
 FOLDERS = {"cases", "harness", "kernels", "programs", "runtime"}
 
 
-def optimize(case: Path, arch: str, plugin: Path | None, output: Path) -> None:
+def optimize(
+    case: Path, arch: str, plugin: Path | None, output: Path, options: str = ""
+) -> None:
     """Writes the case's device IR after -O3, with the plugin if there is one."""
     chip, _, feature = arch.partition("+")
     if case.suffix == ".ll":
@@ -49,24 +53,37 @@ def optimize(case: Path, arch: str, plugin: Path | None, output: Path) -> None:
         if plugin:
             command += [f"-fpass-plugin={plugin}", "-DWITH_GPUFIX"]
             command += [f"-I{ROOT}/runtime/include"]
-    print(run(LLVM_BIN / command[0], *command[1:], "-S", "-o", output), end="")
+    environment = {"GPUFIX_OPTIONS": f"{os.environ['GPUFIX_OPTIONS']};{options}"}
+    tool, flags = LLVM_BIN / command[0], [*command[1:], "-S", "-o", output]
+    print(pipe(tool, *flags, environment=environment)[1], end="")
 
 
-def compile_case(case: Path, arch: str, plugin: Path, folder: Path) -> list[int]:
-    """Writes both variants, and returns the sizes of the kernel's parameters."""
+def benchmark_group(case: Path) -> str | None:
+    if not case.parent.samefile(KERNELS):
+        return None
+    return "staging" if "SHARED" in case.read_text() else "aggregates"
+
+
+def add_case(source: Path, arch: str, plugin: Path, bundle: Path) -> object:
+    """Writes each variant, and returns the case's entry in the manifest."""
+    case, group = Path(shutil.copy(source, bundle / "cases")), benchmark_group(source)
+    variants = {"stock": "", "gpufix": ""}
+    if group == "staging":
+        variants |= {mode: f"form-copies={mode}" for mode in ("always", "never")}
     layouts = []
-    for variant, used in ("stock", None), ("gpufix", plugin):
-        ir = folder / f"{case.stem}.{variant}.ll"
-        optimize(case, arch, used, ir)
+    for variant, options in variants.items():
+        ir = bundle / f"kernels/{case.stem}.{variant}.ll"
+        optimize(case, arch, None if variant == "stock" else plugin, ir, options)
         compiled = compile_ir(ir, arch)
         if set(re.findall(r"\.entry (\w+)", compiled.assembly)) != {"compute"}:
             sys.exit(f"{case.name}: a case has one kernel, named 'compute'")
         figures = f"// frame={compiled.frame} shared={compiled.shared}\n"
         ir.with_suffix(".ptx").write_text(compiled.assembly + figures)
         layouts.append(compiled.parameters)
-    if layouts[0] != layouts[1]:
+    if any(layout != layouts[0] for layout in layouts):
         sys.exit(f"{case.name}: the variants take different parameters: {layouts}")
-    return [size for _, size in layouts[0]]
+    sizes = [size for _, size in layouts[0]]
+    return {"parameter_sizes": sizes, "variants": list(variants), "group": group}
 
 
 def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
@@ -111,7 +128,8 @@ def default_files(plugin: Path) -> list[Path]:
     if not finds_libdevice(plugin):
         print("there is no libdevice, so the math program is left out")
         programs.remove(MATH)
-    return [*sorted(SUITE.glob("cases/*.cu")), *sorted(programs), BENCHMARK]
+    cases = [*sorted(SUITE.glob("cases/*.cu")), *sorted(KERNELS.glob("*.cu"))]
+    return [*cases, *sorted(programs), BENCHMARK]
 
 
 def build(files: list[Path], arch: str, plugin: Path, bundle: Path) -> None:
@@ -121,17 +139,17 @@ def build(files: list[Path], arch: str, plugin: Path, bundle: Path) -> None:
     shutil.copy(SUITE / "harness/run.py", bundle)
     for name in "case.h", "harness.cpp", "program.h":
         shutil.copy(SUITE / "harness" / name, bundle / "harness")
-    sizes, programs = {}, []
+    shutil.copy(KERNELS / "case.h", bundle / "cases")
+    cases, programs = {}, []
     for file in files:
         try:
             if file.suffix in PROGRAM_SUFFIXES:
                 programs.append(add_program(file, arch, plugin, bundle / "programs"))
             else:
-                copy = Path(shutil.copy(file, bundle / "cases"))
-                sizes[file.stem] = compile_case(copy, arch, plugin, bundle / "kernels")
+                cases[file.stem] = add_case(file, arch, plugin, bundle)
         except ToolError as error:
             sys.exit("{}: {} failed:\n{}".format(file.name, *error.args))
-    manifest = {"arch": arch, "parameter_sizes": sizes, "programs": programs}
+    manifest = {"arch": arch, "cases": cases, "programs": programs}
     (bundle / "manifest.json").write_text(json.dumps(manifest) + "\n")
 
 

@@ -2,9 +2,11 @@
 """Usage: make_standin.py BUNDLE CUDA_PATH
 
 Builds BUNDLE/libcuda.so.1, and compiles each kernel's optimized IR for the host.
+nvcc gives no IR, so the stock kernel stands in for its variant.
 """
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,11 +53,14 @@ def main() -> None:
     # IR passes would take the renamed intrinsics for ordinary functions.
     flags = ["-Xclang", "-disable-llvm-passes", "-Wno-override-module", "-Wl,-z,defs"]
     for kernel in bundle.glob("kernels/*.ll"):
+        library = bundle / f"{kernel.stem}.so"
         subprocess.run(
-            [*shared, *flags, driver, "-xir", "-", "-o", kernel.with_suffix(".so")],
+            [*shared, *flags, driver, "-xir", "-", "-o", library],
             input=retarget(kernel.read_text()).encode(),
             check=True,
         )
+        if kernel.stem.endswith(".stock"):
+            shutil.copy(library, bundle / library.name.replace(".stock.", ".nvcc."))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 // A stand-in for libcuda.so.1 that runs kernels on the CPU. For K.ptx it loads
-// K.so, which make_standin.py compiled from the IR behind that PTX.
+// K.so from the library path, which make_standin.py compiled from that PTX's IR.
 //
 // Workgroups run in turn, with a fiber for each thread. An asynchronous copy
 // lands only when a wait demands it.
@@ -135,6 +135,7 @@ void nvvm_barrier_cta_sync_aligned_all(int) {
   }
 ASYNC_COPY(ca, 4)
 ASYNC_COPY(ca, 8)
+ASYNC_COPY(ca, 16)
 ASYNC_COPY(cg, 16)
 
 void nvvm_cp_async_commit_group() {
@@ -145,6 +146,11 @@ void nvvm_cp_async_wait_group(unsigned Pending) {
   for (; Running->Groups.size() > Pending; Running->Groups.pop_front())
     for (const Copy &C : Running->Groups.front())
       std::memcpy(C.To, C.From, C.Bytes);
+}
+
+void nvvm_cp_async_wait_all() {
+  nvvm_cp_async_commit_group();
+  nvvm_cp_async_wait_group(0);
 }
 }
 
@@ -227,6 +233,7 @@ CUresult cuMemcpyDtoH(void *To, CUdeviceptr From, size_t Bytes) {
 
 CUresult cuModuleLoad(CUmodule *Module, const char *Path) {
   std::string Library = Path;
+  Library.erase(0, Library.rfind('/') + 1);
   Library.replace(Library.rfind(".ptx"), 4, ".so");
   void *Handle = dlopen(Library.c_str(), RTLD_NOW);
   if (!Handle) {

@@ -1,5 +1,6 @@
 // What a case sees. Its file is compiled as CUDA for the kernel, with and
-// without gpufix, and as plain C++ for the data and the reference.
+// without gpufix, and as plain C++ for the data and the reference. A benchmark
+// is also compiled as HIP and by nvcc.
 #pragma once
 
 using Word = unsigned;
@@ -39,7 +40,7 @@ template <typename T> void addArgument(const T &Value) {
   addArgument(&Value, sizeof Value);
 }
 
-/// Says how both variants are launched. A Buffer is passed as a pointer.
+/// Says how every variant is launched. A Buffer is passed as a pointer.
 template <typename... Ts>
 void setLaunch(Shape Grid, Shape Workgroup, const Ts &...Arguments) {
   setShape(Grid, Workgroup);
@@ -50,19 +51,38 @@ void setLaunch(Shape Grid, Shape Workgroup, const Ts &...Arguments) {
 /// reference.
 void prepareCase();
 
-#ifdef __CUDA__
+#if defined(__CUDA__) || defined(__HIP__) || defined(__CUDACC__)
+#define DEVICE_CODE
 #define KERNEL extern "C" __attribute__((global))
 #define DEVICE __attribute__((device)) static inline
 #define NOINLINE __attribute__((device, noinline)) static
 #define SHARED __attribute__((shared))
 
+#if defined(__HIP__)
+DEVICE Word threadX() { return __builtin_amdgcn_workitem_id_x(); }
+DEVICE Word threadY() { return __builtin_amdgcn_workitem_id_y(); }
+DEVICE Word groupX() { return __builtin_amdgcn_workgroup_id_x(); }
+DEVICE Word groupY() { return __builtin_amdgcn_workgroup_id_y(); }
+DEVICE Word groupSizeX() { return __builtin_amdgcn_workgroup_size_x(); }
+DEVICE void __syncthreads() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+#elif defined(__CUDA__)
 DEVICE Word threadX() { return __nvvm_read_ptx_sreg_tid_x(); }
 DEVICE Word threadY() { return __nvvm_read_ptx_sreg_tid_y(); }
 DEVICE Word groupX() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 DEVICE Word groupY() { return __nvvm_read_ptx_sreg_ctaid_y(); }
-DEVICE Word globalX() {
-  return groupX() * __nvvm_read_ptx_sreg_ntid_x() + threadX();
-}
+DEVICE Word groupSizeX() { return __nvvm_read_ptx_sreg_ntid_x(); }
+#else
+DEVICE Word threadX() { return threadIdx.x; }
+DEVICE Word threadY() { return threadIdx.y; }
+DEVICE Word groupX() { return blockIdx.x; }
+DEVICE Word groupY() { return blockIdx.y; }
+DEVICE Word groupSizeX() { return blockDim.x; }
+#endif
+DEVICE Word globalX() { return groupX() * groupSizeX() + threadX(); }
 
 #ifdef WITH_GPUFIX
 #include "gpufix/device.h"

@@ -1,7 +1,7 @@
-// Checks and times the two variants of the case that it is linked with. run.py
+// Checks and times the variants of the case that it is linked with. run.py
 // starts one process for each case, since a kernel's fault ends its context.
 //
-// On success it prints the two medians in microseconds, if it timed them.
+// On success it prints each one's median in microseconds, if it timed them.
 
 #include "case.h"
 
@@ -149,14 +149,14 @@ static void checkResults(const Variant &V) {
 }
 
 /// The variants take turns, and turns at going first, so that a drifting clock
-/// favours neither.
-static void measure(Variant (&Variants)[2]) {
+/// favours none.
+static void measure(std::vector<Variant> &Variants) {
   CUevent Start, Stop;
   CALL(cuEventCreate, &Start, CU_EVENT_DEFAULT);
   CALL(cuEventCreate, &Stop, CU_EVENT_DEFAULT);
   for (int Round = 0; Round < WarmUps + Samples; ++Round) {
-    for (int Turn = 0; Turn < 2; ++Turn) {
-      Variant &V = Variants[(Round + Turn) % 2];
+    for (size_t Turn = 0; Turn < Variants.size(); ++Turn) {
+      Variant &V = Variants[(Round + Turn) % Variants.size()];
       Subject = V.Name.c_str();
       // The device is busy with this launch while the timed ones are queued.
       launch(V, 1);
@@ -178,30 +178,32 @@ static float median(std::vector<float> Values) {
 }
 
 int main(int Count, char **Words) {
-  if (Count != 6)
-    fail("expected PTX-STEM PARAMETER-SIZES SEED small|full check|time");
-  std::string Stem = Words[1];
-  Random.seed(std::strtoull(Words[3], nullptr, 10));
-  UseSmall = std::string(Words[4]) == "small";
+  constexpr int FirstVariant = 5;
+  if (Count < FirstVariant + 2)
+    fail("expected PARAMETER-SIZES SEED small|full check|time (NAME PTX)...");
+  Random.seed(std::strtoull(Words[2], nullptr, 10));
+  UseSmall = std::string(Words[3]) == "small";
 
   openDevice();
   prepareCase();
-  checkArguments(Words[2]);
+  checkArguments(Words[1]);
   bool Writes = false;
   for (const Allocation &A : Allocations)
     Writes |= A.Initial != A.Expected;
   if (!Writes)
     fail("the reference writes nothing");
 
-  Variant Variants[2] = {{"stock", nullptr, {}}, {"gpufix", nullptr, {}}};
-  for (Variant &V : Variants) {
+  std::vector<Variant> Variants;
+  for (int I = FirstVariant; I + 1 < Count; I += 2) {
+    Variant &V = Variants.emplace_back();
+    V.Name = Words[I];
     Subject = V.Name.c_str();
     CUmodule Module;
-    CALL(cuModuleLoad, &Module, (Stem + "." + V.Name + ".ptx").c_str());
+    CALL(cuModuleLoad, &Module, Words[I + 1]);
     CALL(cuModuleGetFunction, &V.Kernel, Module, "compute");
     checkResults(V);
   }
-  if (std::string(Words[5]) == "time") {
+  if (std::string(Words[4]) == "time") {
     measure(Variants);
     // A race may show only at full clock speed.
     for (const Variant &V : Variants)

@@ -6,11 +6,13 @@ import ctypes
 import json
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import textwrap
 from pathlib import Path
+from typing import Any
 
 BUNDLE = Path(__file__).resolve().parent
 TIME_LIMIT_S = 120
@@ -97,44 +99,75 @@ def find_nvcc() -> str:
 
 
 def run_case(
-    name: str, sizes: list[int], harness: Path, args: argparse.Namespace
-) -> list[float]:
-    """Returns the stock and gpufix times, or none under --no-timing."""
-    case = compile_host(BUNDLE / f"cases/{name}.cu", harness.parent)
+    name: str, manifest: dict[str, Any], harness: Path, args: argparse.Namespace
+) -> dict[str, float]:
+    """Returns each variant's time, or none under --no-timing."""
+    source, entry = BUNDLE / f"cases/{name}.cu", manifest["cases"][name]
+    case = compile_host(source, harness.parent)
     program = case.with_suffix(".out")
     run(find_nvcc(), *HOST_ONLY, harness, case, "-ldl", "-o", program)
+    ptx = {each: BUNDLE / f"kernels/{name}.{each}.ptx" for each in entry["variants"]}
+    if entry["group"]:
+        ptx["nvcc"] = harness.with_name(f"{name}.nvcc.ptx")
+        flags = ["-ptx", "-O3", "-std=c++17", "--expt-relaxed-constexpr"]
+        chip = manifest["arch"].partition("+")[0]
+        run(find_nvcc(), *flags, f"-arch={chip}", source, "-o", ptx["nvcc"])
     times = run(
         program,
-        BUNDLE / "kernels" / name,
-        ",".join(map(str, sizes)),
+        ",".join(map(str, entry["parameter_sizes"])),
         args.seed,
         "small" if args.small else "full",
         "check" if args.no_timing else "time",
+        *(word for variant in ptx.items() for word in variant),
     )
-    return [float(time) for time in times.split()]
+    return dict(zip(ptx, map(float, times.split()), strict=not args.no_timing))
 
 
-def run_cases(cases: dict[str, list[int]], args: argparse.Namespace) -> int:
-    """Prints the table, and returns how many cases passed."""
-    row = "{:<24} {:<6} {:>10} {:>10} {:>13}".format
-    passed = 0
+def print_row(name: str, result: str, *figures: str) -> None:
+    columns = "".join(f" {figure:>13}" for figure in figures)
+    print(f"{name:<24} {result:<6}{columns}".rstrip(), flush=True)
+
+
+def ratio(cases: list[dict[str, float]], over: str, under: str) -> str:
+    """The geometric mean, over the cases that have both times."""
+    ratios = [t[over] / t[under] for t in cases if t.get(over) and t.get(under)]
+    return f"{statistics.geometric_mean(ratios):.2f}" if ratios else "-"
+
+
+def print_summary(times: dict[str, dict[str, float]], groups: dict[str, str]) -> None:
+    """Compares the benchmarks' variants, one by one and in groups."""
+    pairs = [("stock", "gpufix"), ("nvcc", "gpufix")]
+    pairs += [("never", "always"), ("never", "gpufix")]
+    rows = {name: [times[name]] for name in groups}
+    for group in dict.fromkeys(groups.values()):
+        rows[f"geomean {group}"] = [times[n] for n in groups if groups[n] == group]
+    rows["geomean all"] = [times[name] for name in groups]
+    print_row("benchmark", "", *map("/".join, pairs))
+    for name, cases in rows.items():
+        print_row(name, "", *(ratio(cases, *pair) for pair in pairs))
+
+
+def run_cases(
+    names: list[str], manifest: dict[str, Any], args: argparse.Namespace
+) -> int:
+    """Prints the tables, and returns how many cases passed."""
+    times, groups = {}, {}
     with tempfile.TemporaryDirectory() as folder:
         harness = compile_host(BUNDLE / "harness/harness.cpp", Path(folder))
-        print(row("case", "result", "stock us", "gpufix us", "stock/gpufix"))
-        for name, sizes in cases.items():
+        print_row("case", "result", "stock us", "gpufix us", "stock/gpufix")
+        for name in names:
             try:
-                times = run_case(name, sizes, harness, args)
+                times[name] = own = run_case(name, manifest, harness, args)
             except Failed as error:
                 print(f"{name:<24} FAILED {error}", flush=True)
                 continue
-            figures = ["-"] * 3
-            if times:
-                stock, gpufix = times
-                ratio = f"{stock / gpufix:.2f}" if gpufix else "-"
-                figures = [f"{stock:.1f}", f"{gpufix:.1f}", ratio]
-            print(row(name, "ok", *figures), flush=True)
-            passed += 1
-    return passed
+            figures = [f"{own[v]:.1f}" if own else "-" for v in ("stock", "gpufix")]
+            print_row(name, "ok", *figures, ratio([own], "stock", "gpufix"))
+            if own and (group := manifest["cases"][name]["group"]):
+                groups[name] = group
+    if groups:
+        print_summary(times, groups)
+    return len(times)
 
 
 def build_runtime(folder: Path) -> Path:
@@ -175,13 +208,12 @@ def main() -> int:
     parser.add_argument("--small", action="store_true", help="use little data")
     parser.add_argument("--no-timing", action="store_true", help="only check results")
     args = parser.parse_args()
-    sizes = manifest["parameter_sizes"]
     files = {Path(file).stem: file for file in manifest["programs"]}
-    known = [*sizes, *files]
+    known = [*manifest["cases"], *files]
     if unknown := [name for name in args.cases if name not in known]:
         parser.error(f"no case {unknown[0]}; the cases are {', '.join(known)}")
     chosen = dict.fromkeys(args.cases or known)
-    cases = {name: sizes[name] for name in chosen if name in sizes}
+    cases = [name for name in chosen if name in manifest["cases"]]
     programs = [files[name] for name in chosen if name in files]
     total = len(cases) + len(programs)
 
@@ -190,7 +222,7 @@ def main() -> int:
         card = find_card(manifest["arch"])
         print(f"{card}, code for {manifest['arch']}, seed {args.seed}", flush=True)
         if cases:
-            passed = run_cases(cases, args)
+            passed = run_cases(cases, manifest, args)
         if programs:
             with tempfile.TemporaryDirectory() as folder:
                 runtime = build_runtime(Path(folder))

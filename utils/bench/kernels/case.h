@@ -1,0 +1,1 @@
+../../../test/gpu/harness/case.h
