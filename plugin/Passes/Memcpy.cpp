@@ -87,10 +87,14 @@ bool gpufix::promoteCopiedSlots(Module &M, const PassContext &Ctx) {
 /// A better alignment than \p Stated for \p Pointer, if one can be proved.
 static MaybeAlign findBetterAlign(Value &Pointer, Align Stated, Instruction &At,
                                   LazyAnalyses &AM) {
-  // Asking the object first keeps ScalarEvolution out of most functions.
-  if (Stated >= MaxWidth ||
-      (!isa<MemIntrinsic>(At) &&
-       getObject(Pointer).getPointerAlignment(At.getDataLayout()) <= Stated))
+  if (Stated >= MaxWidth)
+    return std::nullopt;
+  // Asking the object first keeps ScalarEvolution out of most functions. Wider
+  // accesses of shared memory cost registers, and gain little.
+  if (Value &Object = getObject(Pointer);
+      !isa<MemIntrinsic>(At) &&
+      (Object.getPointerAlignment(At.getDataLayout()) <= Stated ||
+       Object.getType()->getPointerAddressSpace() == SharedSpace))
     return std::nullopt;
   Align Proved = getProvedAlign(Pointer, At, *AM);
   if (Proved <= Stated)

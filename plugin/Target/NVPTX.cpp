@@ -57,7 +57,7 @@ public:
     // llc takes it that it has all the callers of an internal kernel too.
     const Function &F = *Arg.getParent();
     if ((Arg.hasByValAttr() || Ty->isAggregateType() || Ty->isVectorTy()) &&
-        F.hasLocalLinkage() &&
+        F.hasKernelCallingConv() && F.hasLocalLinkage() &&
         !F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
                            /*IgnoreAssumeLikeCalls=*/true,
                            /*IngoreLLVMUsed=*/true))

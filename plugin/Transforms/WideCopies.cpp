@@ -9,8 +9,9 @@ using namespace gpufix;
 
 /// This many chunks are loaded before any is stored, so that the loads overlap.
 static constexpr unsigned ChunksInFlight = 4;
-/// A copy of more chunks than this is a loop.
-static constexpr uint64_t MaxUnrolledChunks = 32;
+/// A copy of more chunks than this is a loop: ptxas would hold them all at
+/// once.
+static constexpr uint64_t MaxUnrolledChunks = 8;
 
 Type *gpufix::getChunkType(LLVMContext &Ctx, unsigned Bytes) {
   if (Bytes <= 4)
@@ -103,6 +104,13 @@ void CopyEmitter::emitLoop(Value *From, Value *To, unsigned Step,
                            : B.CreateAdd(Done, constant(Step));
         emitStraight(Down ? Next : Done, Step, Widest, ChunksInFlight);
         Done->addIncoming(Next, B.GetInsertBlock());
+        LLVMContext &Ctx = B.getContext();
+        MDNode *Loop = MDNode::getDistinct(
+            Ctx,
+            {nullptr,
+             MDNode::get(Ctx, MDString::get(Ctx, "llvm.loop.unroll.disable"))});
+        Loop->replaceOperandWith(0, Loop);
+        B.GetInsertPoint()->setMetadata(LLVMContext::MD_loop, Loop);
       });
 }
 
@@ -128,9 +136,9 @@ void gpufix::emitBlockCopy(IRBuilderBase &B, BlockCopy Copy) {
   // A length is unsigned, and an offset signed.
   Copy.Bytes = B.CreateZExtOrTrunc(Copy.Bytes, B.getInt64Ty());
   CopyEmitter Emitter(B, Copy);
-  uint64_t Most = Copy.MayOverlap ? 2 * ChunksInFlight : MaxUnrolledChunks;
+
   if (auto *Known = dyn_cast<ConstantInt>(Copy.Bytes);
-      Known && Known->getZExtValue() <= Most * Emitter.width())
+      Known && Known->getZExtValue() <= MaxUnrolledChunks * Emitter.width())
     return Emitter.emitStraight(nullptr, Known->getZExtValue(), Emitter.width(),
                                 Copy.MayOverlap ? SIZE_MAX : ChunksInFlight);
   if (!Copy.MayOverlap)

@@ -36,7 +36,6 @@ namespace {
 struct Candidate {
   PlainCopy Copy;
   SmallVector<Instruction *, 2> Deadlines;
-  bool Repeats;
 };
 } // namespace
 
@@ -72,8 +71,7 @@ static void keepProfitable(SmallVectorImpl<Candidate> &Candidates) {
   DenseMap<Instruction *, unsigned> InFlight;
   for (const Candidate &C : Candidates)
     for (Instruction *Deadline : C.Deadlines)
-      InFlight[Deadline] +=
-          C.Repeats ? MinCopiesInFlight : C.Copy.Bytes / MaxWidth;
+      InFlight[Deadline] += C.Copy.Bytes / MaxWidth;
   erase_if(Candidates, [&](const Candidate &C) {
     return !all_of(C.Deadlines, [&](Instruction *Deadline) {
       return getSync(*Deadline) != Sync::None &&
@@ -100,9 +98,9 @@ static bool formCopiesIn(Function &F, bool Always, Analyses &AM) {
 
   SmallVector<Candidate, 8> Candidates;
   for (PlainCopy &Copy : findPlainCopies(F, AM, /*OnlyWidest=*/!Always)) {
-    bool Repeats = false;
-    if (auto Deadlines = findDeadlines(Copy, AM, Repeats))
-      Candidates.push_back({Copy, *Deadlines, Repeats});
+
+    if (auto Deadlines = findDeadlines(Copy, AM))
+      Candidates.push_back({Copy, *Deadlines});
     else
       remarkMissed(PassID::GlobalToLDS, "NotFormed", Copy.position(),
                    "this copy stays a load and a store: the place for its wait "

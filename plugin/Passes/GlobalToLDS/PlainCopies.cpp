@@ -342,7 +342,7 @@ bool gpufix::splitGuardedStores(Function &F) {
 }
 
 std::optional<SmallVector<Instruction *, 2>>
-gpufix::findDeadlines(const PlainCopy &Copy, Analyses &AM, bool &Repeats) {
+gpufix::findDeadlines(const PlainCopy &Copy, Analyses &AM) {
   Function &F = *Copy.position().getFunction();
   auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
   auto &Loops = AM.get<LoopAnalysis>(F);
@@ -358,7 +358,7 @@ gpufix::findDeadlines(const PlainCopy &Copy, Analyses &AM, bool &Repeats) {
     auto [I, Later] = Worklist.pop_back_val();
     for (; !I->isTerminator() && !isHazard(*I, Copy, Later, SE);
          I = I->getNextNode()) {
-      Repeats |= I == &Copy.position();
+
       if (++Searched == MaxSearch)
         return std::nullopt;
     }

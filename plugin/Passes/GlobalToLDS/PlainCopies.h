@@ -32,10 +32,9 @@ llvm::SmallVector<PlainCopy, 0> findPlainCopies(llvm::Function &F, Analyses &AM,
 bool splitGuardedStores(llvm::Function &F);
 
 /// The instructions before which \p Copy must have landed, if it is started and
-/// not waited for; nothing if the search is too long. \p Repeats is set if it
-/// can start again before any of them.
+/// not waited for; nothing if the search is too long.
 std::optional<llvm::SmallVector<llvm::Instruction *, 2>>
-findDeadlines(const PlainCopy &Copy, Analyses &AM, bool &Repeats);
+findDeadlines(const PlainCopy &Copy, Analyses &AM);
 
 } // namespace gpufix
 

@@ -34,6 +34,8 @@ using namespace gpufix;
 
 /// A round follows copies one call further from the kernel.
 static constexpr unsigned MaxRounds = 16;
+/// The most helpers that a pointer is traced back through.
+static constexpr unsigned MaxCallers = 64;
 
 static bool isConstantParameter(const Argument &Arg) {
   return isKernel(*Arg.getParent()) &&
@@ -57,7 +59,8 @@ static bool isParameterMemory(Value &Pointer) {
       Function &F = *Arg->getParent();
       if (isConstantParameter(*Arg))
         Found = true;
-      else if (isKernel(F) || Arg->hasByValAttr() || !hasOnlyKnownCalls(F))
+      else if (isKernel(F) || Arg->hasByValAttr() || !hasOnlyKnownCalls(F) ||
+               Seen.size() == MaxCallers)
         return false;
       else if (Seen.insert(Arg).second)
         for (CallBase *Call : getCallsTo(F))

@@ -11,7 +11,7 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK: icmp uge i32 %valid, 16
 ; CHECK: load <4 x i32>, ptr addrspace(1) %src, align 16
 ; CHECK: store <4 x i32> zeroinitializer, ptr addrspace(3) %dst
-; CHECK-NEXT: @llvm.memcpy{{.*}} i32 %valid,
+; CHECK-NEXT: zext i32 %valid
 define void @k(ptr addrspace(3) %dst, ptr addrspace(1) %src, i32 %valid) {
   call void @llvm.nvvm.cp.async.ca.shared.global.8(ptr addrspace(3) %dst, ptr addrspace(1) %src)
   call void @llvm.nvvm.cp.async.cg.shared.global.16.s(ptr addrspace(3) %dst, ptr addrspace(1) %src, i32 %valid)
