@@ -5,13 +5,18 @@ from random import Random
 
 import descriptors
 import phases
+from blocks import SCRATCH_WORDS, BlockCode
 from builder import CONSTANT, GENERIC, PRIVATE, Function, Region, pointer_type
 from phases import Buffer, PhaseCode, Routine, State, make_buffers, shared_slot, whole
 from private import Helper, PrivateCode
+from slots import SlotCode
+from staging import StagingCode, declare_stage
 from tiles import DECLARATIONS, INPUT_BYTES, Launch, TileCode
 
 WORKGROUPS = 2
 PARAMETER_WORDS = 40
+# In `%out`, the threads' scratch areas follow the room for their results.
+RESULT_WORDS = 512
 BLOCKS = [(64, 1, 1), (128, 1, 1), (96, 1, 1), (37, 1, 1), (200, 1, 1)]
 BLOCKS += [(16, 8, 1), (32, 3, 1), (5, 7, 2), (8, 4, 4), (64, 2, 1)]
 # With the wave size. gfx1030 is there in both.
@@ -23,6 +28,7 @@ PIPELINES = [["gpufix"], ["default<O0>"], ["default<O2>"], ["gpufix", "gpufix"]]
 PIPELINES += [["gpufix", "default<O3>"], ["gpufix-interface", "default<O3>"]]
 TRIPLES = {"nvptx": "nvptx64-nvidia-cuda", "amdgpu": "amdgcn-amd-amdhsa"}
 OPTIONS = ["dynamic-shared=all", "assume-noalias", "assume-align=16"]
+FORM_COPIES = ["auto", "auto", "always", "always", "always", "never"]
 BINDINGS = {"%p": 1, "%in": 4, "%mail": 5, "%out": 30}
 MARKERS = f"""
 declare ptr @__gpufix_binding(i32, i64, i32)
@@ -45,6 +51,9 @@ SIZE_READS = [
 class Trial:
     text: str
     kernels: list[str]
+    # Those whose only copies to shared memory are plain loads and stores.
+    staging_kernels: list[str]
+    form_copies: str
     arch: str
     options: list[str]
     pipelines: list[str]
@@ -160,7 +169,7 @@ def add_phases(f: Function, random: Random, module: Module, result: Region) -> N
     module.mix_dynamic_size(f, random)
 
 
-def make_kernel(name: str, random: Random, module: Module) -> str:
+def make_kernel(name: str, random: Random, module: Module, stages: bool) -> str:
     launch = module.launch
     f, parameter, by_value = start_kernel(name, random, module)
     thread = "0"
@@ -178,30 +187,43 @@ def make_kernel(name: str, random: Random, module: Module) -> str:
 
     helpers: dict[str, tuple[Helper, Function]] = {}
     private = PrivateCode(f, random, [], helpers, name)
-    private.regions.append(private.spill(parameter) if by_value else parameter)
-    if random.random() < 0.3:
+    slots = SlotCode(f, random, name)
+    if by_value:
+        parameter = private.spill(parameter)
+    if random.random() < 0.25:
+        slots.written_fields(parameter)
+    else:
+        private.regions.append(parameter)
+    if not private.regions or random.random() < 0.3:
         private.regions.append(Region("%in", GENERIC, PARAMETER_WORDS))
     private.statements(random.randint(1, 6))
     if random.random() < 0.3:
         descriptors.read_element(f, random)
-    if random.random() < 0.5:
+    slots.statements(random.choice([0, 0, 1, 2]))
+    scratch = f.part(Region("%out", GENERIC, 0), RESULT_WORDS, 0)
+    scratch = f.part(scratch, f.let(f"mul i32 {index}, {SCRATCH_WORDS}"), SCRATCH_WORDS)
+    if random.random() < 0.35:
+        BlockCode(f, random, scratch).statements(random.randint(1, 3))
+    if stages:
+        StagingCode(f, random, launch.threads, scratch).phase()
+    if not stages and random.random() < 0.6:
         TileCode(f, random, launch, thread).phase()
-    if random.random() < 0.7:
+    if not stages and random.random() < 0.85:
         add_phases(f, random, module, result)
     for region in private.regions:
         private.load(private.part(region, 1))
 
     f.do(f"store i32 {f.checksum}, {result}, align 4")
     f.do("ret void")
-    return "\n\n".join(
-        str(each) for each in [*(body for _, body in helpers.values()), f]
-    )
+    bodies = [str(body) for _, body in helpers.values()]
+    return "\n\n".join([*bodies, *slots.definitions, str(f)])
 
 
 def kernel_arguments(module: Module) -> list[str]:
     threads = module.launch.threads
     table = f"i32:{PARAMETER_WORDS}"
-    counts = [INPUT_BYTES // 4, WORKGROUPS * (threads + 1), WORKGROUPS * threads]
+    counts = [INPUT_BYTES // 4, WORKGROUPS * (threads + 1)]
+    counts += [RESULT_WORDS + WORKGROUPS * threads * SCRATCH_WORDS]
     buffers = [f"buffer=i32:{count}" for count in counts]
     if module.interface == "bindings":
         return [f"buffer={table}", *buffers, "i32=9", "i32=1"]
@@ -221,6 +243,7 @@ def make_trial(seed: int, count: int) -> Trial:
     interface = random.choice(["parameters", "parameters", "struct", "bindings"])
     module = Module(launch, interface, buffers, [])
     names = [f"k{number}" for number in range(count)]
+    staging = names[1::3]
 
     triple = TRIPLES.get(launch.dialect)
     features = f'"target-features"="+wavefrontsize{wave}"' if vendor == "amdgpu" else ""
@@ -228,12 +251,16 @@ def make_trial(seed: int, count: int) -> Trial:
         [
             f'target triple = "{triple}"' if triple else "",
             DECLARATIONS,
+            declare_stage(launch.threads),
             variables,
             phases.HELPERS,
             descriptors.HELPERS,
             MARKERS if interface == "bindings" else "",
             *(add_routine(module, random) for _ in range(3)),
-            *(make_kernel(name, Random(f"{seed} {name}"), module) for name in names),
+            *(
+                make_kernel(name, Random(f"{seed} {name}"), module, name in staging)
+                for name in names
+            ),
             f"attributes #0 = {{ nounwind {features} }}\n",
         ]
     )
@@ -243,4 +270,6 @@ def make_trial(seed: int, count: int) -> Trial:
     for each in kernel_arguments(module):
         arguments += ["--arg", each]
     options = [f"arch={arch}", *(each for each in OPTIONS if random.random() < 0.6)]
-    return Trial(text, names, arch, options, random.choice(PIPELINES), arguments)
+    pipelines, form_copies = random.choice(PIPELINES), random.choice(FORM_COPIES)
+    options.append(f"form-copies={form_copies}")
+    return Trial(text, names, staging, form_copies, arch, options, pipelines, arguments)

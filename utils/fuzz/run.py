@@ -44,13 +44,18 @@ def commands(trial: Trial, folder: Path, build: Path, llc: bool) -> list[list[st
     return steps
 
 
-def rewrites(folder: Path) -> Counter[str]:
+def rewrites(trial: Trial, folder: Path) -> Counter[str]:
     """For each remark on a rewrite, the number of kernels that have it."""
     text = "".join(path.read_text() for path in folder.glob("*.yaml"))
     found = re.findall(
         r"!Passed\nPass: +(\S+)\nName: +(\S+)\nFunction: +(k\d+)\n", text
     )
-    return Counter(f"{source} {name}" for source, name, _ in set(found))
+    made: Counter[str] = Counter()
+    for source, name, kernel in set(found):
+        is_formed = name == "DirectCopy" and kernel in trial.staging_kernels
+        option = f" by form-copies={trial.form_copies}" if is_formed else ""
+        made[f"{source} {name}{option}"] += 1
+    return made
 
 
 def check(seed: int, count: int, build: Path, llc: bool) -> Counter[str] | None:
@@ -72,7 +77,7 @@ def check(seed: int, count: int, build: Path, llc: bool) -> Counter[str] | None:
                 flush=True,
             )
             return None
-    made = rewrites(folder)
+    made = rewrites(trial, folder)
     shutil.rmtree(folder)
     return made
 
