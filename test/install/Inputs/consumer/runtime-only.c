@@ -1,0 +1,3 @@
+#include <gpufix/runtime.h>
+
+int main(void) { return *gpufix_last_error() != '\0'; }
