@@ -70,14 +70,18 @@ bool gpufix::promoteCopiedSlots(Module &M, const PassContext &Ctx) {
         continue;
       for (const FixedUses::Access &Access : Uses.Accesses)
         if (auto *Mem = dyn_cast<MemIntrinsic>(Access.Operand->getUser());
-            Mem && describeCopy(*Mem).Alignment >= 4)
+            Mem && Access.Bytes <= MaxPromotedBytes &&
+            describeCopy(*Mem).Alignment >= 4)
           Copies.insert(Mem);
     }
     if (Copies.empty())
       continue;
     gatherStaticSlots(F);
-    for (MemIntrinsic *Mem : Copies)
-      expand(*Mem, describeCopy(*Mem));
+    for (MemIntrinsic *Mem : Copies) {
+      BlockCopy Copy = describeCopy(*Mem);
+      Copy.IsUnrolled = true;
+      expand(*Mem, Copy);
+    }
     splitSlots(F, *AM);
     Changed = true;
   }

@@ -138,7 +138,8 @@ void gpufix::emitBlockCopy(IRBuilderBase &B, BlockCopy Copy) {
   CopyEmitter Emitter(B, Copy);
 
   if (auto *Known = dyn_cast<ConstantInt>(Copy.Bytes);
-      Known && Known->getZExtValue() <= MaxUnrolledChunks * Emitter.width())
+      Known && (Copy.IsUnrolled ||
+                Known->getZExtValue() <= MaxUnrolledChunks * Emitter.width()))
     return Emitter.emitStraight(nullptr, Known->getZExtValue(), Emitter.width(),
                                 Copy.MayOverlap ? SIZE_MAX : ChunksInFlight);
   if (!Copy.MayOverlap)

@@ -19,6 +19,8 @@ struct BlockCopy {
   /// Of both addresses.
   llvm::Align Alignment;
   bool MayOverlap = false;
+  /// A constant length gets no loop, however long it is.
+  bool IsUnrolled = false;
   /// The alias scopes that hold for all of it.
   llvm::AAMDNodes Scopes = llvm::AAMDNodes();
 };

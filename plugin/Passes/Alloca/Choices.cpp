@@ -18,6 +18,7 @@
 #include "Passes/Alloca/Alloca.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -240,6 +241,9 @@ bool ChoiceRewriter::run() {
     if (getSlotBytes(*Slot) <= MaxSlotBytes)
       if (FixedUses Uses(*Slot); Uses.AreAllFixed && !Uses.Choices.empty())
         append_range(Slots[Slot], Uses.Choices);
+  // In unreachable code a choice can be its own operand.
+  if (!Slots.empty() && removeUnreachableBlocks(F))
+    return true;
   while (!findPlaces())
     ;
   if (Slots.empty())
