@@ -73,6 +73,9 @@ void gpufix::foldBranches(Function &F, Analyses &AM) {
 }
 
 void gpufix::splitSlots(Function &F, Analyses &AM) {
+  // SROA never ends on a select that is its own operand.
+  if (removeUnreachableBlocks(F))
+    AM.invalidate(F);
   AM.run(SROAPass(SROAOptions::ModifyCFG), F);
 }
 
