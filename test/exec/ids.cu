@@ -2,7 +2,6 @@
 
 #include "device.h"
 
-
 // Each thread writes its neighbour's number to a place that every id decides.
 GLOBAL void ids(int *out) {
   static __attribute__((shared)) int numbers[30];

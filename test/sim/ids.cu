@@ -17,8 +17,7 @@
 
 #include "Inputs/kernels.h"
 
-extern "C" {
-}
+extern "C" {}
 
 #define DIGITS(X, Y, Z) (100 * (X) + 10 * (Y) + (Z))
 #define MARKER(NAME) DIGITS(NAME(0), NAME(1), NAME(2))

@@ -3,7 +3,6 @@
 
 #include "../../Inputs/device.h"
 
-
 constexpr int TileWords = 1536;
 static __attribute__((shared, aligned(16))) int Tile[TileWords];
 
