@@ -65,7 +65,7 @@ def main() -> None:
 
     row = "{:<22} {:<12} {:<33} {}".format
     print(row("example", "chip", "stock LLVM", "with gpufix"))
-    for source in sorted(EXAMPLES.iterdir()):
+    for source in sorted(filter(Path.is_file, EXAMPLES.iterdir())):
         for line in re.findall(r"Chips: (.*)", source.read_text()):
             for arch in line.split():
                 before = build_stock(source, arch, plugin)
