@@ -69,6 +69,7 @@ static constexpr Step Steps[] = {
     {PassID::SharedMemory, Phase::Last, reuseSharedMemory},
     {PassID::SharedMemory, Phase::Last, makeSharedDynamic},
     {PassID::KernelArgs, Phase::Last, exposeAddressUses},
+    {PassID::Interface, Phase::Last, eraseDeadHelpers},
     {PassID::Verify, Phase::Last, verifyOutput},
     {PassID::Manifest, Phase::Last, writeManifest},
 };
@@ -112,11 +113,13 @@ private:
       });
       return false;
     }
-    bool Changed = false;
-    for (const Step &S : Selected)
-      if (!Opts->isDisabled(S.Pass))
-        Changed |= S.Run(M, {*Opts, Level});
-    return Changed;
+    return withKernelAttributes(M, [&] {
+      bool Changed = false;
+      for (const Step &S : Selected)
+        if (!Opts->isDisabled(S.Pass))
+          Changed |= S.Run(M, {*Opts, Level});
+      return Changed;
+    });
   }
 
   StringRef Name;
@@ -176,18 +179,15 @@ static void registerCallbacks(PassBuilder &PB) {
       Adding(Phase::Late, Phase::Last));
 }
 
-/// For llc, which runs no pipeline. It never takes over code generation.
-static bool beforeCodeGen(Module &M, TargetMachine &, CodeGenFileType,
-                          raw_pwrite_stream &) {
+/// For llc, which runs no pipeline.
+static void beforeCodeGen(Module &M) {
   ModuleAnalysisManager Unused;
   if (getVendor(M))
     StepsPass(getPassName(PassID::Math), "", /*Level=*/0, [](const Step &S) {
       return S.Pass == PassID::Math && S.When != Phase::Last;
     }).run(M, Unused);
-  return false;
 }
 
 extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "gpufix", GPUFIX_VERSION, registerCallbacks,
-          beforeCodeGen};
+  return describePlugin<beforeCodeGen>(GPUFIX_VERSION, registerCallbacks);
 }

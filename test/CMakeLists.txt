@@ -36,12 +36,19 @@ if(EXISTS /usr/include/hip/hip_runtime.h)
   endforeach()
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/standin/executor.cpp)
-  add_library(standin_executor MODULE standin/executor.cpp)
-  target_link_libraries(standin_executor PRIVATE gpufix_sim_core)
-  set_target_properties(standin_executor PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${standin_dir})
-endif()
+add_library(standin_executor MODULE standin/executor.cpp)
+target_link_libraries(standin_executor PRIVATE gpufix_sim_core)
+set_target_properties(standin_executor PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${standin_dir})
 
+add_executable(jit-host robustness/Inputs/jit-host.cpp
+  ${PROJECT_SOURCE_DIR}/plugin/Support/Compat.cpp)
+target_include_directories(jit-host PRIVATE ${PROJECT_SOURCE_DIR}/plugin)
+target_link_libraries(jit-host PRIVATE gpufix_llvm_headers LLVM Threads::Threads)
+set_target_properties(jit-host PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+find_program(GPUFIX_LIT NAMES lit lit.py NAMES_PER_DIR
+  HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(gpufix-lit.in ${PROJECT_BINARY_DIR}/bin/gpufix-lit @ONLY)

@@ -2,6 +2,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -10,14 +11,26 @@ root, build, llvm = map(Path, (config.project_root, config.build_root, config.ll
 
 config.name = "gpufix"
 config.test_format = lit.formats.ShTest(execute_external=False)
+if config.llvm_major < 22:
+    sys.path.append(str(root / "test/Inputs"))
+    from older_llvm import RespelledTest
+
+    config.test_format = RespelledTest()
 config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".mlir", ".test"]
 config.excludes = ["Inputs", "standin"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), str(llvm), os.environ["PATH"]]
+    # conda keeps FileCheck and its kin in libexec.
+    [
+        str(build / "bin"),
+        str(llvm),
+        str(llvm.parent / "libexec/llvm"),
+        os.environ["PATH"],
+    ]
 )
 config.environment["LLVM_BIN"] = str(llvm)
+config.environment["GPUFIX_BUILD_DIR"] = str(build)
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 if config.sanitizer_runtime:
     config.environment["LD_PRELOAD"] = config.sanitizer_runtime
@@ -62,7 +75,13 @@ features = {
     "tsan": can_start("thread"),
     "mlir-16": (mlir16 / "mlir-opt").exists(),
 }
+config.available_features.update(f"llvm-{n}+" for n in range(20, config.llvm_major + 1))
 config.available_features.update(name for name, found in features.items() if found)
+# A build for another LLVM.
+if other_build := lit_config.params.get("other_build"):
+    config.available_features.add("other-build")
+    config.environment["OTHER_BUILD"] = other_build
+    config.substitutions.append(("%other_build", shlex.quote(other_build)))
 missing = [name for name, found in features.items() if not found]
 if missing and lit_config.params.get("require_all"):
     lit_config.fatal(f"these features are missing: {', '.join(missing)}")

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from llvm_versions import llvm_has, llvm_major
 from math_functions import (
     CONSTRAINED_EXACT,
     CONSTRAINED_ROUNDED,
@@ -68,6 +69,13 @@ class Variant:
             return f"_FortranA{self.function.fortran}{4 if self.type == 'float' else 8}"
         return f"{self.function.c_name}{TYPES[self.type][0]}"
 
+    def can_be_written(self) -> bool:
+        """Whether this LLVM has the intrinsic, in this form."""
+        name = str(self.function.intrinsic)
+        if self.lanes > 1 and name in ("lround", "llround"):
+            return llvm_major() >= 20
+        return self.form == "call" or llvm_has(name)
+
     def is_available(self, arch: str) -> bool:
         """Whether the chip's library has it; if not, the link step must."""
         library = "ocml" if arch.startswith("gfx") else "libdevice"
@@ -105,7 +113,7 @@ def forms(function: Function, type: str) -> Iterator[Variant]:
 
 def all_variants() -> list[Variant]:
     found = [v for f in FUNCTIONS for type in TYPES for v in forms(f, type)]
-    return sorted(found, key=lambda variant: variant.name)
+    return sorted(filter(Variant.can_be_written, found), key=lambda v: v.name)
 
 
 def c_prototype(v: Variant) -> tuple[str, str]:

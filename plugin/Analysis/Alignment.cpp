@@ -2,6 +2,7 @@
 
 #include "Analysis/Alignment.h"
 #include "Analysis/Origins.h"
+#include "Support/Compat.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -23,9 +24,8 @@ Align gpufix::getProvedAlign(Value &V, Instruction &At, Analyses &AM,
   auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
   const SCEV *S = SE.getSCEV(&V);
   // Unlike ScalarEvolution, this heeds llvm.assume.
-  KnownBits Bits =
-      computeKnownBits(&V, F.getDataLayout(), &AM.get<AssumptionAnalysis>(F),
-                       &At, &AM.get<DominatorTreeAnalysis>(F));
+  KnownBits Bits = getKnownBits(V, AM.get<AssumptionAnalysis>(F), At,
+                                AM.get<DominatorTreeAnalysis>(F));
   Align Proved = fromTrailingZeros(
       std::max(Bits.countMinTrailingZeros(), SE.getMinTrailingZeros(S)));
   const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(S));

@@ -1,6 +1,7 @@
 //===- Analyses.cpp - LLVM's analyses, for the module's target ------------===//
 
 #include "Analysis/Analyses.h"
+#include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -27,8 +28,7 @@ TargetTransformInfo Analyses::getTargetInfo(const Function &F) {
   if (!Target || !Target->chip().isKnown())
     return TargetTransformInfo(F.getDataLayout());
   if (!TM)
-    TM = expectedToOptional(
-             createTargetMachine(F.getParent()->getTargetTriple()))
+    TM = expectedToOptional(createTargetMachine(getTriple(*F.getParent())))
              .value_or(nullptr);
   return TM ? TM->getTargetTransformInfo(F)
             : TargetTransformInfo(F.getDataLayout());

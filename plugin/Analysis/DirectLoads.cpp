@@ -1,6 +1,7 @@
 //===- DirectLoads.cpp - The intrinsics that load straight to LDS ---------===//
 
 #include "Analysis/DirectLoads.h"
+#include "Support/Compat.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 using namespace llvm;
@@ -8,7 +9,8 @@ using namespace gpufix;
 
 namespace {
 struct LoadIntrinsic {
-  Intrinsic::ID ID;
+  /// Not every LLVM has them all.
+  StringLiteral Name;
   DirectLoad::FormTy Form;
   Intrinsic::ID PlainLoad = Intrinsic::not_intrinsic;
   /// 0 if an operand says.
@@ -17,32 +19,32 @@ struct LoadIntrinsic {
 } // namespace
 
 static constexpr LoadIntrinsic LoadIntrinsics[] = {
-    {Intrinsic::amdgcn_global_load_lds, DirectLoad::Pointer},
-    {Intrinsic::amdgcn_load_to_lds, DirectLoad::Pointer},
-    {Intrinsic::amdgcn_raw_buffer_load_lds, DirectLoad::Buffer,
+    {"llvm.amdgcn.global.load.lds", DirectLoad::Pointer},
+    {"llvm.amdgcn.load.to.lds", DirectLoad::Pointer},
+    {"llvm.amdgcn.raw.buffer.load.lds", DirectLoad::Buffer,
      Intrinsic::amdgcn_raw_buffer_load},
-    {Intrinsic::amdgcn_raw_ptr_buffer_load_lds, DirectLoad::Buffer,
+    {"llvm.amdgcn.raw.ptr.buffer.load.lds", DirectLoad::Buffer,
      Intrinsic::amdgcn_raw_ptr_buffer_load},
-    {Intrinsic::amdgcn_struct_buffer_load_lds, DirectLoad::Buffer,
+    {"llvm.amdgcn.struct.buffer.load.lds", DirectLoad::Buffer,
      Intrinsic::amdgcn_struct_buffer_load},
-    {Intrinsic::amdgcn_struct_ptr_buffer_load_lds, DirectLoad::Buffer,
+    {"llvm.amdgcn.struct.ptr.buffer.load.lds", DirectLoad::Buffer,
      Intrinsic::amdgcn_struct_ptr_buffer_load},
-    {Intrinsic::amdgcn_global_load_async_to_lds_b8, DirectLoad::Async,
+    {"llvm.amdgcn.global.load.async.to.lds.b8", DirectLoad::Async,
      Intrinsic::not_intrinsic, 1},
-    {Intrinsic::amdgcn_global_load_async_to_lds_b32, DirectLoad::Async,
+    {"llvm.amdgcn.global.load.async.to.lds.b32", DirectLoad::Async,
      Intrinsic::not_intrinsic, 4},
-    {Intrinsic::amdgcn_global_load_async_to_lds_b64, DirectLoad::Async,
+    {"llvm.amdgcn.global.load.async.to.lds.b64", DirectLoad::Async,
      Intrinsic::not_intrinsic, 8},
-    {Intrinsic::amdgcn_global_load_async_to_lds_b128, DirectLoad::Async,
+    {"llvm.amdgcn.global.load.async.to.lds.b128", DirectLoad::Async,
      Intrinsic::not_intrinsic, 16},
 };
 
 std::optional<DirectLoad> DirectLoad::match(Instruction &I) {
   auto *Call = dyn_cast<IntrinsicInst>(&I);
-  if (!Call)
+  if (!Call || !Call->getCalledFunction()->getName().contains(".lds"))
     return std::nullopt;
   for (const LoadIntrinsic &Row : LoadIntrinsics) {
-    if (Row.ID != Call->getIntrinsicID())
+    if (findIntrinsic(Row.Name) != Call->getIntrinsicID())
       continue;
     uint64_t Bytes =
         Row.Bytes != 0

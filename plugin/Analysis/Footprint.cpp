@@ -4,6 +4,7 @@
 #include "Analysis/PointerUses.h"
 #include "llvm/Analysis/MemoryLocation.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -58,7 +59,7 @@ static uint64_t getPromisedBytes(const CallBase &Call, unsigned ArgNo) {
   uint64_t Promised = 0;
   const Function *Callee = Call.getCalledFunction();
   for (AttributeSet Attrs :
-       {Call.getParamAttributes(ArgNo),
+       {Call.getAttributes().getParamAttrs(ArgNo),
         Callee ? Callee->getAttributes().getParamAttrs(ArgNo)
                : AttributeSet()}) {
     Promised = std::max({Promised, Attrs.getDereferenceableBytes(),
@@ -109,6 +110,8 @@ void Measurer::measure(Value &Root, const ConstantRange &Shift,
                        Instruction *Cause) {
   PointerUses Uses(Root, PointerUses::Scope::Function);
   markIncomplete(Uses.whyEscapes());
+  if (Uses.isTooLarge())
+    Result.PastLimit = Uses.whyEscapes();
   ValueRanges Ranges(AM, Assumed);
   // Another object may come to lie where the end of this one was.
   if (Uses.findIdentityTest())
@@ -145,8 +148,13 @@ void Measurer::measureCallee(const PointerAccess &Access, const Extent &Passed,
                              unsigned Depth) {
   auto &Call = cast<CallBase>(Access.instruction());
   Function &Callee = *Call.getCalledFunction();
-  if (Depth == MaxDepth || CallsLeft == 0)
-    return markIncomplete("its address passes through too many calls");
+  if (Depth == MaxDepth || CallsLeft == 0) {
+    Result.PastLimit = formatv("its address goes more than {0} calls deep, or "
+                               "through more than {1}",
+                               MaxDepth, MaxCalls)
+                           .str();
+    return markIncomplete(Result.PastLimit);
+  }
   --CallsLeft;
   ValueRanges::Assumptions Arguments(OuterTrip);
   for (Argument &Other : Callee.args())

@@ -38,6 +38,8 @@ struct Footprint {
   llvm::SmallVector<Extent, 8> Extents;
   /// Why there may be accesses that Extents lacks.
   Refusal WhyIncomplete;
+  /// The limit that kept some accesses in sight from being measured.
+  Refusal PastLimit;
 
   /// The extents of \p Slot, in its function and in the callees in sight.
   static Footprint

@@ -2,13 +2,14 @@
 
 #include "Analysis/Kernels.h"
 #include "Analysis/ControlFlow.h"
+#include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace gpufix;
 
 bool gpufix::isKernel(const Function &F) {
-  return F.hasKernelCallingConv() || F.hasFnAttribute(KernelAttr);
+  return hasKernelConvention(F) || F.hasFnAttribute(KernelAttr);
 }
 
 SmallVector<Function *, 8> gpufix::getKernels(Module &M) {
@@ -34,7 +35,7 @@ bool gpufix::isPassedByValue(const Argument &Arg) {
 
 static std::optional<unsigned> getNumber(const Argument &Arg, StringRef Name) {
   unsigned Number = 0;
-  if (to_integer(Arg.getAttributes().getAttribute(Name).getValueAsString(),
+  if (to_integer(getAttributes(Arg).getAttribute(Name).getValueAsString(),
                  Number, 10))
     return Number;
   return std::nullopt;

@@ -3,6 +3,7 @@
 #include "Analysis/KnownCalls.h"
 #include "Analysis/DirectLoads.h"
 #include "Analysis/Markers.h"
+#include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "Target/MathFunctions.h"
 #include "llvm/ADT/StringExtras.h"
@@ -79,7 +80,7 @@ static std::optional<unsigned> getAsmOperandNo(const InlineAsm &Asm,
 /// Every statement that names the operand must be a tensor instruction with the
 /// operand, once, in the tensor map's place.
 static bool readsOnlyAsTensorMap(const InlineAsm &Asm, unsigned OperandNo) {
-  if (!Asm.getAsmString().contains("tensor"))
+  if (!StringRef(Asm.getAsmString()).contains("tensor"))
     return false;
   std::string Text;
   for (StringRef Line : split(Asm.getAsmString(), '\n'))
@@ -152,7 +153,7 @@ bool gpufix::isLibraryCall(const CallBase &Call) {
 
 bool gpufix::isPlainAssembly(const CallBase &Call) {
   const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-  if (!Asm || Asm->getConstraintString().contains("memory"))
+  if (!Asm || StringRef(Asm->getConstraintString()).contains("memory"))
     return false;
   // PTX has each address in brackets. AMD's assembly gives no such sign.
   StringRef Text = Asm->getAsmString();
@@ -173,11 +174,12 @@ bool gpufix::isLaunchData(const CallBase &Call) {
 }
 
 bool gpufix::isWorkgroupSync(const CallBase &Call) {
-  return startsWithAny(
-      Call, {"llvm.amdgcn.s.barrier", "llvm.amdgcn.s.wait",
-             "llvm.amdgcn.sched.", "llvm.amdgcn.wave.barrier", "llvm.nvvm.bar.",
-             "llvm.nvvm.barrier.cta.", "llvm.nvvm.cp.async.commit.",
-             "llvm.nvvm.cp.async.wait.", "llvm.nvvm.membar.cta"});
+  return isNVPTXBarrier(getDeclaredName(Call)) ||
+         startsWithAny(Call,
+                       {"llvm.amdgcn.s.barrier", "llvm.amdgcn.s.wait",
+                        "llvm.amdgcn.sched.", "llvm.amdgcn.wave.barrier",
+                        "llvm.nvvm.bar.", "llvm.nvvm.cp.async.commit.",
+                        "llvm.nvvm.cp.async.wait.", "llvm.nvvm.membar.cta"});
 }
 
 bool gpufix::isWiderSync(const CallBase &Call) {

@@ -54,6 +54,7 @@ public:
   /// \p Root is an instruction, an argument or a variable.
   explicit PointerUses(llvm::Value &Root, Scope Reach = Scope::Callees);
 
+  bool isTooLarge() const { return IsTooLarge; }
   llvm::ArrayRef<PointerAccess> accesses() const { return Accesses; }
   /// The values that may hold the address, whatever their type.
   llvm::ArrayRef<llvm::Value *> addresses() const {

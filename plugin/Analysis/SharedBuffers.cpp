@@ -49,7 +49,8 @@ bool SharedBuffers::hasAny(const Module &M) {
 static StringRef getAssembly(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return Call && Call->isInlineAsm()
-             ? cast<InlineAsm>(Call->getCalledOperand())->getAsmString()
+             ? StringRef(
+                   cast<InlineAsm>(Call->getCalledOperand())->getAsmString())
              : "";
 }
 

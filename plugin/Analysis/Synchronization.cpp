@@ -3,6 +3,7 @@
 #include "Analysis/Synchronization.h"
 #include "Analysis/KnownCalls.h"
 #include "Analysis/Markers.h"
+#include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InlineAsm.h"
@@ -14,8 +15,7 @@ using namespace llvm;
 using namespace gpufix;
 
 static Sync getSyncOfScope(const Instruction &I) {
-  StringRef Scope =
-      I.getContext().getSyncScopeName(*getAtomicSyncScopeID(&I)).value_or("");
+  StringRef Scope = getScopeName(I);
   if (Scope.starts_with("singlethread"))
     return Sync::None;
   return Scope.starts_with("workgroup") || Scope.starts_with("wavefront") ||
@@ -73,8 +73,7 @@ static bool hasFence(const Instruction &Barrier, bool Before) {
   const auto *Fence = dyn_cast_or_null<FenceInst>(I);
   if (!Fence || Fence->hasMetadata(LLVMContext::MD_mmra))
     return false;
-  StringRef Scope =
-      I->getContext().getSyncScopeName(Fence->getSyncScopeID()).value_or("");
+  StringRef Scope = getScopeName(*Fence);
   return is_contained({"workgroup", "agent", ""}, Scope) &&
          (Before ? isReleaseOrStronger(Fence->getOrdering())
                  : isAcquireOrStronger(Fence->getOrdering()));
@@ -90,8 +89,8 @@ bool gpufix::isWorkgroupBarrier(const Instruction &I) {
   StringRef Name = Callee->getName();
   if (Name == "llvm.amdgcn.s.barrier")
     return hasFence(I, /*Before=*/true) && hasFence(I, /*Before=*/false);
-  return Name.starts_with("llvm.nvvm.barrier.cta.") && Name.ends_with(".all") &&
-         isa<ConstantInt>(Call->getArgOperand(0));
+  return isFullNVPTXBarrier(Name) &&
+         (!Name.ends_with(".all") || isa<ConstantInt>(Call->getArgOperand(0)));
 }
 
 bool gpufix::mayArriveAtBarrier(const Instruction &I) {
@@ -106,7 +105,7 @@ bool gpufix::mayArriveAtBarrier(const Instruction &I) {
     return true;
   return isWorkgroupBarrier(I) ||
          Callee->getName().starts_with("llvm.amdgcn.s.barrier") ||
-         Callee->getName().starts_with("llvm.nvvm.barrier.cta.");
+         isNVPTXBarrier(Callee->getName());
 }
 
 SyncOrder::SyncOrder(Function &Root) {
@@ -157,7 +156,8 @@ void SyncOrder::spread(ArrayRef<Instruction *> Points,
   for (CallBase *Call : Calls)
     if (isReached(*Call, Way))
       Entered.push_back(Call->getCalledFunction());
-  Own.Functions.insert_range(withCallees(Entered));
+  for (Function *F : withCallees(Entered))
+    Own.Functions.insert(F);
 }
 
 bool SyncOrder::isReached(const Instruction &I, Direction Way) const {

@@ -8,6 +8,7 @@
 #include "Analysis/ValueRanges.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
+#include "Support/Compat.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -178,7 +179,7 @@ ConstantRange ValueRanges::offsetsOf(Value &Pointer, Value &Root,
   if (auto *GEP = dyn_cast<GEPOperator>(&I)) {
     const DataLayout &DL = F.getDataLayout();
     unsigned Bits = DL.getIndexTypeSizeInBits(GEP->getType());
-    SmallMapVector<Value *, APInt, 4> Terms;
+    OffsetTerms Terms;
     APInt Fixed = APInt::getZero(Bits);
     if (!GEP->collectOffset(DL, Bits, Terms, Fixed))
       return Unknown;

@@ -9,6 +9,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/SharedBuffers.h"
 #include "Passes/Passes.h"
+#include "Support/Compat.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
@@ -82,7 +83,7 @@ bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
     Out.object([&] {
       Out.attribute("version", FormatVersion);
       Out.attribute("source", json::fixUTF8(M.getSourceFileName()));
-      Out.attribute("triple", M.getTargetTriple().str());
+      Out.attribute("triple", getTriple(M).str());
       Out.attribute("chip", Chip);
       Out.attributeArray("kernels", [&] {
         for (Function *Kernel : getKernels(M))

@@ -43,9 +43,12 @@ static BlockCopy describeCopy(MemIntrinsic &Mem) {
 
 static void expand(Instruction &I, const BlockCopy &Copy) {
   remarkDone(PassID::Memcpy, "Expanded", I,
-             "expanded " + describe(I) + ", " +
-                 Twine(std::min<uint64_t>(Copy.Alignment.value(), MaxWidth)) +
+             "expanded " + describe(I) + ", " + Twine(Copy.getWidth()) +
                  " bytes at a time");
+  if (Copy.isTooLongToUnroll())
+    remarkMissed(PassID::Memcpy, "NotUnrolled", I,
+                 describe(I) + " is a loop: it has more than " +
+                     Twine(BlockCopy::MaxUnrolledChunks) + " chunks");
   IRBuilder<> B(&I);
   emitBlockCopy(B, Copy);
   I.eraseFromParent();
@@ -118,7 +121,10 @@ static bool raiseAlignment(Instruction &I, LazyAnalyses &AM) {
   };
   if (isa<LoadInst, StoreInst>(I))
     Raise(getLoadStorePointerOperand(&I), getLoadStoreAlignment(&I),
-          [&](Align A) { setLoadStoreAlignment(&I, A); });
+          [&](Align A) {
+            isa<LoadInst>(I) ? cast<LoadInst>(I).setAlignment(A)
+                             : cast<StoreInst>(I).setAlignment(A);
+          });
   if (auto *Mem = dyn_cast<MemIntrinsic>(&I))
     Raise(Mem->getRawDest(), Mem->getDestAlign(),
           [&](Align A) { Mem->setDestAlignment(A); });

@@ -161,6 +161,10 @@ static bool tagAccesses(Function &Kernel, const KernelAccesses &Memory) {
         return R.Loads.empty() && R.Parameter->hasNoAliasAttr();
       }))
     return false;
+  if (Roots.size() > AliasScopes::MaxObjects)
+    remarkMissed(PassID::PointerAttrs, "NoScopes", Kernel,
+                 "its accesses get no alias scopes: it has more than " +
+                     Twine(AliasScopes::MaxObjects) + " pointers");
   AliasScopes Scopes(Kernel.getContext(), ScopeDomain, Roots.size());
   bool Changed = false;
   for (const auto &[I, Own] : Memory.accesses()) {

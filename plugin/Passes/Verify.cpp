@@ -141,7 +141,7 @@ bool gpufix::verifyInput(Module &M, const PassContext &) {
         Other && Other != Own)
       for (CallBase *Call : getCallsTo(F))
         reportError(*Call, describe(F) + " does not exist on " +
-                               M.getTargetTriple().str() +
+                               getTriple(M).str() +
                                "; use a gpufix marker, or that vendor's chip");
     for (Argument &Arg : F.args()) {
       if (isGridConstant(Arg))

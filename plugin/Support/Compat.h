@@ -1,6 +1,7 @@
 //===- Compat.h - What depends on the LLVM version ------------------------===//
 //
-// The one place that knows which LLVM this is built against.
+// This header and its source file alone know which LLVM, from 19 to 22, this is
+// built against. Everything else is written for the newest.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,22 +9,55 @@
 #define GPUFIX_SUPPORT_COMPAT_H
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/IR/Argument.h"
-#include "llvm/IR/Attributes.h"
-#include "llvm/IR/AutoUpgrade.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/KnownBits.h"
+#include "llvm/TargetParser/Triple.h"
 
-static_assert(LLVM_VERSION_MAJOR == 22, "gpufix needs LLVM 22");
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+namespace llvm {
+class AssumptionCache;
+class DominatorTree;
+
+class TargetMachine;
+} // namespace llvm
 
 namespace gpufix {
 
+// The plugin's entry.
+
+/// \p BeforeCodeGen runs in llc too, from LLVM 22 on.
+template <void (*BeforeCodeGen)(llvm::Module &)>
+llvm::PassPluginLibraryInfo
+describePlugin(const char *Version, void (*Register)(llvm::PassBuilder &)) {
+  llvm::PassPluginLibraryInfo Info{LLVM_PLUGIN_API_VERSION, "gpufix", Version,
+                                   Register};
+#if LLVM_VERSION_MAJOR >= 22
+  Info.PreCodeGenCallback = [](llvm::Module &M, auto &, auto, auto &) {
+    BeforeCodeGen(M);
+    return false;
+  };
+#endif
+  return Info;
+}
+
+// NVPTX's kernels.
+
 inline constexpr llvm::StringLiteral GridConstantAttr = "nvvm.grid_constant";
+
+inline llvm::AttributeSet getAttributes(const llvm::Argument &Arg) {
+  return Arg.getParent()->getAttributes().getParamAttrs(Arg.getArgNo());
+}
 
 /// The grid_constant attribute of \p Arg; invalid if it has none.
 inline llvm::Attribute getGridConstant(const llvm::Argument &Arg) {
-  return Arg.getAttributes().getAttribute(GridConstantAttr);
+  return getAttributes(Arg).getAttribute(GridConstantAttr);
 }
 
 inline bool isGridConstant(const llvm::Argument &Arg) {
@@ -38,15 +72,92 @@ inline void removeGridConstant(llvm::Argument &Arg) {
   Arg.getParent()->removeParamAttr(Arg.getArgNo(), GridConstantAttr);
 }
 
-/// Turns !nvvm.annotations into calling conventions and attributes. LLVM's
-/// readers do this themselves; a module built in memory has not met one.
-inline bool upgradeAnnotations(llvm::Module &M) {
-  const llvm::NamedMDNode *Annotations = M.getNamedMetadata("nvvm.annotations");
-  if (!Annotations || Annotations->getNumOperands() == 0)
-    return false;
-  llvm::UpgradeNVVMAnnotations(M);
-  return true;
+inline bool hasKernelConvention(const llvm::Function &F) {
+  return llvm::is_contained({llvm::CallingConv::AMDGPU_KERNEL,
+                             llvm::CallingConv::PTX_Kernel,
+                             llvm::CallingConv::SPIR_KERNEL},
+                            F.getCallingConv());
 }
+
+/// States what !nvvm.annotations says of kernels, their shapes and their
+/// grid_constant parameters in calling conventions and attributes.
+void readAnnotations(llvm::Module &M);
+
+/// Runs \p Rewrite with the annotations read, and then annotates what this
+/// LLVM's back end reads in no other way. Each returns whether it changed the
+/// module.
+bool withKernelAttributes(llvm::Module &M, llvm::function_ref<bool()> Rewrite);
+
+// Intrinsics.
+
+/// not_intrinsic if this LLVM has none of that name.
+llvm::Intrinsic::ID findIntrinsic(llvm::StringRef Name);
+llvm::Function *declareIntrinsic(llvm::Module *M, llvm::Intrinsic::ID ID,
+                                 llvm::ArrayRef<llvm::Type *> Types);
+
+/// A call of an intrinsic that is not overloaded.
+llvm::CallInst *emitIntrinsic(llvm::IRBuilderBase &B, llvm::Intrinsic::ID ID,
+                              llvm::ArrayRef<llvm::Value *> Operands = {});
+
+void emitNVPTXBarrier(llvm::IRBuilderBase &B);
+llvm::Value *emitDynamicSharedSize(llvm::IRBuilderBase &B);
+
+/// Whether \p Name is one of NVPTX's barriers within a workgroup, and whether
+/// it is one that waits for all of it.
+bool isNVPTXBarrier(llvm::StringRef Name);
+bool isFullNVPTXBarrier(llvm::StringRef Name);
+
+/// The prefix of the tag that limits an AMDGPU fence to an address space.
+inline constexpr llvm::StringLiteral FenceSpaceTag =
+    LLVM_VERSION_MAJOR >= 22 ? llvm::StringLiteral("amdgpu-synchronize-as")
+                             : llvm::StringLiteral("amdgpu-as");
+
+/// llc 19 crashes on gfx9 when arithmetic follows a direct load to LDS.
+inline constexpr bool HasGfx9DirectLoads = LLVM_VERSION_MAJOR >= 20;
+
+/// It also crashes on an AMDGPU function that is internal and unused.
+inline constexpr bool CompilesDeadHelpers = LLVM_VERSION_MAJOR >= 20;
+
+/// Whether llc gets this math intrinsic as right as LLVM 22's does.
+bool hasCurrentMath(llvm::StringRef Intrinsic, bool IsNVIDIA);
+
+// Interfaces that changed their spelling.
+
+using TripleOfModule = std::conditional_t<LLVM_VERSION_MAJOR >= 21,
+                                          const llvm::Triple &, llvm::Triple>;
+inline TripleOfModule getTriple(const llvm::Module &M) {
+  return static_cast<TripleOfModule>(M.getTargetTriple());
+}
+void setTriple(llvm::Module &M, const llvm::Triple &TT);
+
+/// A TargetMachine of our own: the host tool has none if the module came to it
+/// without a triple.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(const llvm::Triple &TT, llvm::StringRef Chip = "");
+
+/// Before LLVM 22, nothing unless the back end is registered.
+std::optional<std::string> getDefaultLayout(const llvm::Triple &TT);
+
+inline bool isPtrToAddr(unsigned Opcode) {
+  return llvm::StringRef(llvm::Instruction::getOpcodeName(Opcode)) ==
+         "ptrtoaddr";
+}
+
+/// Of the atomic instruction or the fence \p I; empty for the whole system.
+llvm::StringRef getScopeName(const llvm::Instruction &I);
+
+/// Those of \p Attrs that a value of type \p Ty cannot have.
+llvm::AttributeMask getIncompatible(llvm::Type *Ty, llvm::AttributeSet Attrs);
+
+llvm::KnownBits getKnownBits(const llvm::Value &V, llvm::AssumptionCache &AC,
+                             const llvm::Instruction &At,
+                             const llvm::DominatorTree &DT);
+
+#if LLVM_VERSION_MAJOR >= 20
+using OffsetTerms = llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>;
+#else
+using OffsetTerms = llvm::MapVector<llvm::Value *, llvm::APInt>;
+#endif
 
 } // namespace gpufix
 

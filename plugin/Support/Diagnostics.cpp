@@ -1,6 +1,7 @@
 //===- Diagnostics.cpp - Errors, warnings and remarks ---------------------===//
 
 #include "Support/Diagnostics.h"
+#include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -41,7 +42,11 @@ Place::Place(Instruction &I) : Place(*I.getFunction()) {
 }
 
 static std::string quoteName(const Value &V) {
-  return "'" + demangle(V.getNameOrAsOperand()) + "'";
+  std::string Name = V.getName().str();
+  raw_string_ostream OS(Name);
+  if (!V.hasName())
+    V.printAsOperand(OS, /*PrintType=*/false);
+  return "'" + demangle(Name) + "'";
 }
 
 static std::string withFunction(const Place &Where, const Twine &Message) {
@@ -120,7 +125,7 @@ static void replaceBodyWithTrap(Function &F) {
   F.dropAllReferences();
   F.setAttributes({});
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
-  B.CreateIntrinsic(Intrinsic::trap, {});
+  emitIntrinsic(B, Intrinsic::trap);
   B.CreateUnreachable();
 }
 

@@ -1,6 +1,7 @@
 //===- AMDGPU.cpp - The AMDGPU target -------------------------------------===//
 
 #include "Target/AMDGPU.h"
+#include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -34,7 +35,7 @@ static Value *loadLaunchField(IRBuilderBase &B, Intrinsic::ID Block,
                               unsigned Offset, IntegerType *Ty, unsigned Dim) {
   unsigned Bytes = Ty->getBitWidth() / 8;
   Value *Field = B.CreateConstInBoundsGEP1_64(
-      B.getInt8Ty(), B.CreateIntrinsic(Block, {}), Offset + (Dim * Bytes));
+      B.getInt8Ty(), emitIntrinsic(B, Block), Offset + (Dim * Bytes));
   LoadInst *Load = B.CreateAlignedLoad(Ty, Field, Align(Bytes));
   Load->setMetadata(LLVMContext::MD_invariant_load,
                     MDNode::get(B.getContext(), {}));
@@ -112,9 +113,9 @@ public:
 
   Value *emitId(IRBuilderBase &B, IdKind Kind, unsigned Dim) const override {
     if (Kind == IdKind::ThreadId)
-      return B.CreateIntrinsic(ThreadIds[Dim], {});
+      return emitIntrinsic(B, ThreadIds[Dim]);
     if (Kind == IdKind::WorkgroupId)
-      return B.CreateIntrinsic(WorkgroupIds[Dim], {});
+      return emitIntrinsic(B, WorkgroupIds[Dim]);
 
     bool WantsSize = Kind == IdKind::WorkgroupSize;
     if (hasSizesInImplicitArguments(*B.GetInsertBlock()->getModule())) {
@@ -141,7 +142,7 @@ public:
 
   void emitBarrier(IRBuilderBase &B) const override {
     emitFence(B, AtomicOrdering::Release);
-    B.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {});
+    emitIntrinsic(B, Intrinsic::amdgcn_s_barrier);
     emitFence(B, AtomicOrdering::Acquire);
   }
 
@@ -151,12 +152,11 @@ public:
       Src = amdgpu::emitOpaque(B, Src);
     Value *Zero = B.getInt32(0);
     if (chip().Copies.Kind == CopyUnit::PerThread) {
-      B.CreateIntrinsic(getAsyncLoad(Bytes), {Src, Dst, Zero, Zero});
+      emitIntrinsic(B, getAsyncLoad(Bytes), {Src, Dst, Zero, Zero});
       return;
     }
-    CallInst *Load =
-        B.CreateIntrinsic(Intrinsic::amdgcn_global_load_lds,
-                          {Src, Dst, B.getInt32(Bytes), Zero, Zero});
+    CallInst *Load = emitIntrinsic(B, Intrinsic::amdgcn_global_load_lds,
+                                   {Src, Dst, B.getInt32(Bytes), Zero, Zero});
     // Two of these merged across a divergent branch would have two bases.
     Load->setConvergent();
   }
@@ -167,25 +167,18 @@ public:
 
   void emitCopyWait(IRBuilderBase &B, std::optional<unsigned>) const override {
     if (chip().Copies.Kind == CopyUnit::PerThread)
-      B.CreateIntrinsic(Intrinsic::amdgcn_s_wait_asynccnt, {B.getInt16(0)});
+      emitIntrinsic(B, findIntrinsic("llvm.amdgcn.s.wait.asynccnt"),
+                    {B.getInt16(0)});
     else if (chip().Copies.Kind == CopyUnit::PerWave)
-      B.CreateIntrinsic(Intrinsic::amdgcn_s_waitcnt,
-                        {B.getInt32(getWaitForLoads())});
+      emitIntrinsic(B, Intrinsic::amdgcn_s_waitcnt,
+                    {B.getInt32(getWaitForLoads())});
     amdgpu::emitSharedRelease(B);
   }
 
 private:
   static Intrinsic::ID getAsyncLoad(unsigned Bytes) {
-    switch (Bytes) {
-    case 16:
-      return Intrinsic::amdgcn_global_load_async_to_lds_b128;
-    case 8:
-      return Intrinsic::amdgcn_global_load_async_to_lds_b64;
-    case 4:
-      return Intrinsic::amdgcn_global_load_async_to_lds_b32;
-    default:
-      return Intrinsic::amdgcn_global_load_async_to_lds_b8;
-    }
+    return findIntrinsic("llvm.amdgcn.global.load.async.to.lds.b" +
+                         utostr(Bytes * 8));
   }
 
   /// s_waitcnt's operand for vmcnt(0), with the other counters at their
@@ -205,8 +198,8 @@ std::unique_ptr<GPUTarget> amdgpu::createTarget(const Function &F) {
 Value *amdgpu::emitLaneId(IRBuilderBase &B) {
   Value *AllLanes = B.getInt32(~0U);
   Value *Low =
-      B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_lo, {AllLanes, B.getInt32(0)});
-  return B.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {AllLanes, Low});
+      emitIntrinsic(B, Intrinsic::amdgcn_mbcnt_lo, {AllLanes, B.getInt32(0)});
+  return emitIntrinsic(B, Intrinsic::amdgcn_mbcnt_hi, {AllLanes, Low});
 }
 
 bool amdgpu::isLaneId(Value &V, unsigned WaveSize) {
@@ -246,7 +239,7 @@ bool amdgpu::isOpaque(const Value &Address) {
 
 void amdgpu::emitSharedRelease(IRBuilderBase &B) {
   emitFence(B, AtomicOrdering::Release)
-      ->setMetadata(LLVMContext::MD_mmra,
-                    MMRAMetadata::getTagMD(B.getContext(),
-                                           "amdgpu-synchronize-as", "local"));
+      ->setMetadata(
+          LLVMContext::MD_mmra,
+          MMRAMetadata::getTagMD(B.getContext(), FenceSpaceTag, "local"));
 }

@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target/Chips.h"
+#include "Support/Compat.h"
+#include "llvm/TargetParser/TargetParser.h"
 #include <initializer_list>
 
 using namespace llvm;
@@ -115,9 +117,24 @@ static constexpr Chip Chips[] = {
 };
 // clang-format on
 
+/// An older llc has none of a newer AMD chip's instructions.
+static bool isInThisLLVM(const Chip &Row) {
+  return getVendorOfChip(Row.Name) == Vendor::NVIDIA ||
+         (AMDGPU::parseArchAMDGCN(Row.Name) != AMDGPU::GK_NONE &&
+          (Row.Copies.Kind != CopyUnit::PerThread ||
+           findIntrinsic("llvm.amdgcn.global.load.async.to.lds.b8")));
+}
+
 const Chip &gpufix::lookupChip(StringRef Name) {
   static constexpr Chip Fallback;
-  for (const Chip &Row : Chips)
+  static const SmallVector<Chip, 0> Usable = [] {
+    SmallVector<Chip, 0> Rows(make_filter_range(Chips, isInThisLLVM));
+    for (Chip &Row : Rows)
+      if (!HasGfx9DirectLoads && Row.Name.starts_with("gfx9"))
+        Row.Copies = NoCopies;
+    return Rows;
+  }();
+  for (const Chip &Row : Usable)
     if (Row.Name == Name)
       return Row;
   return Fallback;

@@ -1,13 +1,12 @@
 //===- GPUTarget.cpp - What the two targets share -------------------------===//
 
 #include "Target/GPUTarget.h"
+#include "Support/Compat.h"
 #include "Target/AMDGPU.h"
 #include "Target/NVPTX.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -61,9 +60,9 @@ std::string GPUTarget::chipName() const {
 }
 
 std::optional<Vendor> gpufix::getVendor(const Module &M) {
-  if (M.getTargetTriple().isNVPTX())
+  if (getTriple(M).isNVPTX())
     return Vendor::NVIDIA;
-  if (M.getTargetTriple().isAMDGCN())
+  if (getTriple(M).isAMDGCN())
     return Vendor::AMD;
   return std::nullopt;
 }
@@ -89,15 +88,4 @@ std::optional<unsigned> gpufix::getThreadIdDim(const Value &V) {
 Triple gpufix::getDefaultTriple(Vendor V) {
   return Triple(V == Vendor::NVIDIA ? "nvptx64-nvidia-cuda"
                                     : "amdgcn-amd-amdhsa");
-}
-
-Expected<std::unique_ptr<TargetMachine>>
-gpufix::createTargetMachine(const Triple &TT) {
-  std::string Problem;
-  const Target *BackEnd = TargetRegistry::lookupTarget(TT, Problem);
-  if (!BackEnd)
-    return createStringError("this LLVM has no back end for " + TT.str() +
-                             ": " + Problem);
-  return std::unique_ptr<TargetMachine>(
-      BackEnd->createTargetMachine(TT, "", "", {}, std::nullopt));
 }

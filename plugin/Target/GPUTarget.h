@@ -3,15 +3,12 @@
 #ifndef GPUFIX_TARGET_GPUTARGET_H
 #define GPUFIX_TARGET_GPUTARGET_H
 
+#include "Support/Compat.h"
 #include "Target/Chips.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/Error.h"
 #include <array>
 #include <memory>
-
-namespace llvm {
-class TargetMachine;
-} // namespace llvm
 
 namespace gpufix {
 
@@ -133,11 +130,6 @@ llvm::Triple getDefaultTriple(Vendor V);
 
 /// The dimension whose thread id \p V reads, if it reads one.
 std::optional<unsigned> getThreadIdDim(const llvm::Value &V);
-
-/// A TargetMachine of our own: the host tool has none if the module came to it
-/// without a triple.
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-createTargetMachine(const llvm::Triple &TT);
 
 } // namespace gpufix
 

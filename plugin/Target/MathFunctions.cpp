@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target/MathFunctions.h"
+#include "Support/Compat.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
@@ -166,7 +167,8 @@ bool MathFunction::isNative(ArrayRef<Type *> ResultTypes,
   Types Kind = classify(*getType(OperandTypes));
   if (IsApproximate && Name == "tanh")
     IsApproximate = GPUTarget::get(User)->hasApproximateTanh();
-  if (!((Own.Exact | (IsApproximate ? Own.Approximate : 0)) & Kind))
+  if (!hasCurrentMath(Intrinsic, IsNVIDIA) ||
+      !((Own.Exact | (IsApproximate ? Own.Approximate : 0)) & Kind))
     return false;
   // Without the instruction, llc rounds to float first.
   if (Method == FusedMultiplyAdd && Kind == BFloat)

@@ -1,6 +1,7 @@
 //===- NVPTX.cpp - The NVPTX target ---------------------------------------===//
 
 #include "Target/NVPTX.h"
+#include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -57,7 +58,7 @@ public:
     // llc takes it that it has all the callers of an internal kernel too.
     const Function &F = *Arg.getParent();
     if ((Arg.hasByValAttr() || Ty->isAggregateType() || Ty->isVectorTy()) &&
-        F.hasKernelCallingConv() && F.hasLocalLinkage() &&
+        hasKernelConvention(F) && F.hasLocalLinkage() &&
         !F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
                            /*IgnoreAssumeLikeCalls=*/true,
                            /*IngoreLLVMUsed=*/true))
@@ -123,15 +124,12 @@ public:
         {Intrinsic::nvvm_read_ptx_sreg_nctaid_x,
          Intrinsic::nvvm_read_ptx_sreg_nctaid_y,
          Intrinsic::nvvm_read_ptx_sreg_nctaid_z}};
-    return B.CreateIntrinsic(Registers[static_cast<unsigned>(Kind)][Dim], {});
+    return emitIntrinsic(B, Registers[static_cast<unsigned>(Kind)][Dim]);
   }
 
   void allowIdReads(Function &) const override {}
 
-  void emitBarrier(IRBuilderBase &B) const override {
-    B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
-                      {B.getInt32(0)});
-  }
+  void emitBarrier(IRBuilderBase &B) const override { emitNVPTXBarrier(B); }
 
   void emitCopy(IRBuilderBase &B, Value *Dst, Value *Src,
                 unsigned Bytes) const override {
@@ -141,12 +139,12 @@ public:
       ID = Intrinsic::nvvm_cp_async_ca_shared_global_8;
     else if (Bytes == 4)
       ID = Intrinsic::nvvm_cp_async_ca_shared_global_4;
-    B.CreateIntrinsic(ID, {Dst, Src});
+    emitIntrinsic(B, ID, {Dst, Src});
   }
 
   void emitCopyCommit(IRBuilderBase &B) const override {
     if (chip().Copies.Kind != CopyUnit::None)
-      B.CreateIntrinsic(Intrinsic::nvvm_cp_async_commit_group, {});
+      emitIntrinsic(B, Intrinsic::nvvm_cp_async_commit_group);
   }
 
   void emitCopyWait(IRBuilderBase &B,
@@ -154,10 +152,10 @@ public:
     if (chip().Copies.Kind == CopyUnit::None)
       return;
     if (Pending)
-      B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_group,
-                        {B.getInt32(*Pending)});
+      emitIntrinsic(B, Intrinsic::nvvm_cp_async_wait_group,
+                    {B.getInt32(*Pending)});
     else
-      B.CreateIntrinsic(Intrinsic::nvvm_cp_async_wait_all, {});
+      emitIntrinsic(B, Intrinsic::nvvm_cp_async_wait_all);
   }
 
 private:

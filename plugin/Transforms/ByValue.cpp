@@ -89,7 +89,7 @@ Function &gpufix::passByValue(Function &Kernel,
   SmallVector<ParameterChange, 4> Changes;
   for (const ByValueParameter &Parameter : Parameters) {
     auto [Ty, Attrs] = getByValueForm(
-        Kernel, Parameter, Kernel.getArg(Parameter.ArgNo)->getAttributes());
+        Kernel, Parameter, getAttributes(*Kernel.getArg(Parameter.ArgNo)));
     Changes.push_back({Parameter.ArgNo, Ty, Attrs});
   }
   for_each(instructions(Kernel), dropTailMarker);

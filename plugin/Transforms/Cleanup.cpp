@@ -39,7 +39,7 @@ void gpufix::gatherStaticSlots(Function &F) {
   BasicBlock::iterator Top = find_if_not(Entry, IsStatic);
   for (Instruction &I : make_early_inc_range(make_range(Top, Entry.end())))
     if (IsStatic(I))
-      I.moveBefore(Top);
+      I.moveBefore(Entry, Top);
 }
 
 void gpufix::promoteSlots(Function &F) {

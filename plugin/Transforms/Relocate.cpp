@@ -1,6 +1,7 @@
 //===- Relocate.cpp - Point an object's users at other memory -------------===//
 
 #include "Transforms/Relocate.h"
+#include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -75,8 +76,8 @@ static void redeclare(MemIntrinsic &Mem) {
   if (isa<MemTransferInst>(Mem))
     Types.push_back(Mem.getArgOperand(1)->getType());
   Types.push_back(Mem.getLength()->getType());
-  Mem.setCalledFunction(Intrinsic::getOrInsertDeclaration(
-      Mem.getModule(), Mem.getIntrinsicID(), Types));
+  Mem.setCalledFunction(
+      declareIntrinsic(Mem.getModule(), Mem.getIntrinsicID(), Types));
 }
 
 /// Spells out the truncation that a narrow address space implies.
@@ -137,7 +138,7 @@ void Retyper::replace(Value &Old, Value &New) {
   while (!Worklist.empty()) {
     Value *Changed = Worklist.pop_back_val();
     Users.clear();
-    Users.insert_range(Changed->users());
+    Users.insert(Changed->user_begin(), Changed->user_end());
     if (Changed == &Old) {
       Type *OldTy = Old.getType();
       Old.mutateType(New.getType());
@@ -156,7 +157,7 @@ void Retyper::redirectCalls() {
       Type *Ty = Call->getArgOperand(Arg.getArgNo())->getType();
       if (Ty != Arg.getType())
         Changes.push_back({Arg.getArgNo(), Ty,
-                           Arg.getAttributes().removeAttribute(
+                           getAttributes(Arg).removeAttribute(
                                Ty->getContext(), Attribute::ByRef)});
     }
     Retyper InCallee(Clones);

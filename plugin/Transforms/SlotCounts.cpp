@@ -88,8 +88,11 @@ static Refusal whyUsedPastEnd(AllocaInst &Slot, uint64_t ElementBytes,
   for (auto Trip : {ValueRanges::Assumptions::FirstTrip,
                     ValueRanges::Assumptions::LastTrip}) {
     Samples.OuterTrip = Trip;
-    Runs.append(
-        Footprint::measure(Slot, AM, Footprint::MaxCallDepth, Samples).Extents);
+    Footprint Touched =
+        Footprint::measure(Slot, AM, Footprint::MaxCallDepth, Samples);
+    if (Touched.PastLimit)
+      return Touched.PastLimit;
+    Runs.append(Touched.Extents);
     // Where the way from the slot to a base is unclear, the offset from that
     // base may be too much by itself.
     ValueRanges Ranges(AM, Samples);

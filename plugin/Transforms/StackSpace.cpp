@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/StackSpace.h"
+#include "Support/Compat.h"
 #include "Support/Diagnostics.h"
 #include "Target/GPUTarget.h"
 #include "llvm/IR/InstIterator.h"
@@ -31,7 +32,7 @@ static void moveSlot(AllocaInst &Old, unsigned Space) {
   for (User *U : make_early_inc_range(Old.users())) {
     if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U)) {
       Lifetime->replaceUsesOfWith(&Old, New);
-      Lifetime->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+      Lifetime->setCalledFunction(declareIntrinsic(
           Old.getModule(), Lifetime->getIntrinsicID(), New->getType()));
     }
   }

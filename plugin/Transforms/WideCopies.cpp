@@ -9,9 +9,6 @@ using namespace gpufix;
 
 /// This many chunks are loaded before any is stored, so that the loads overlap.
 static constexpr unsigned ChunksInFlight = 4;
-/// A copy of more chunks than this is a loop: ptxas would hold them all at
-/// once.
-static constexpr uint64_t MaxUnrolledChunks = 8;
 
 Type *gpufix::getChunkType(LLVMContext &Ctx, unsigned Bytes) {
   if (Bytes <= 4)
@@ -19,19 +16,26 @@ Type *gpufix::getChunkType(LLVMContext &Ctx, unsigned Bytes) {
   return FixedVectorType::get(Type::getInt32Ty(Ctx), Bytes / 4);
 }
 
+unsigned BlockCopy::getWidth() const {
+  return std::min<uint64_t>(Alignment.value(), MaxWidth);
+}
+
+bool BlockCopy::isTooLongToUnroll() const {
+  auto *Known = dyn_cast<ConstantInt>(Bytes);
+  return Known && !IsUnrolled &&
+         Known->getLimitedValue() > MaxUnrolledChunks * getWidth();
+}
+
 namespace {
 class CopyEmitter {
 public:
   CopyEmitter(IRBuilderBase &B, const BlockCopy &Copy)
-      : B(B), Copy(Copy),
-        Width(std::min<uint64_t>(Copy.Alignment.value(), MaxWidth)) {}
+      : B(B), Copy(Copy), Width(Copy.getWidth()) {}
 
   void emitUpwards();
   void emitDownwards();
   void emitStraight(Value *Start, uint64_t Bytes, unsigned Widest,
                     size_t InFlight);
-
-  unsigned width() const { return Width; }
 
 private:
   Value *constant(uint64_t N) {
@@ -138,9 +142,8 @@ void gpufix::emitBlockCopy(IRBuilderBase &B, BlockCopy Copy) {
   CopyEmitter Emitter(B, Copy);
 
   if (auto *Known = dyn_cast<ConstantInt>(Copy.Bytes);
-      Known && (Copy.IsUnrolled ||
-                Known->getZExtValue() <= MaxUnrolledChunks * Emitter.width()))
-    return Emitter.emitStraight(nullptr, Known->getZExtValue(), Emitter.width(),
+      Known && !Copy.isTooLongToUnroll())
+    return Emitter.emitStraight(nullptr, Known->getZExtValue(), Copy.getWidth(),
                                 Copy.MayOverlap ? SIZE_MAX : ChunksInFlight);
   if (!Copy.MayOverlap)
     return Emitter.emitUpwards();

@@ -12,6 +12,10 @@ llvm::Type *getChunkType(llvm::LLVMContext &Ctx, unsigned Bytes);
 
 /// A memcpy, a memmove or a memset.
 struct BlockCopy {
+  /// A copy of more chunks than this is a loop: ptxas would hold them all at
+  /// once.
+  static constexpr uint64_t MaxUnrolledChunks = 8;
+
   llvm::Value *Dst;
   /// An address; for a memset, the byte.
   llvm::Value *Src;
@@ -23,6 +27,10 @@ struct BlockCopy {
   bool IsUnrolled = false;
   /// The alias scopes that hold for all of it.
   llvm::AAMDNodes Scopes = llvm::AAMDNodes();
+
+  /// The bytes in a chunk.
+  unsigned getWidth() const;
+  bool isTooLongToUnroll() const;
 };
 
 /// Emits \p Copy at \p B's position, in chunks as wide as its alignment allows.

@@ -12,10 +12,10 @@
 // RUN:   | FileCheck %s --check-prefix=NV
 
 // NV: frame spills registers shared code occupancy
-// NV: lookUp 256 0 0 0 {{[0-9]+ +[0-9]+}} 0 0 {{[1-9][0-9]+ +[1-9][0-9]+}} 64 64
+// NV: lookUp {{256|512}} 0 0 0 {{[0-9]+ +[0-9]+}} 0 0 {{[1-9][0-9]+ +[1-9][0-9]+ +[0-9]+}} 64
 // Five workgroups of four warps fit in 228 KiB.
 // NV: staged 0 0 0 0 {{[0-9]+ +[0-9]+}} 40000 40000 {{[0-9]+ +[0-9]+}} 20 20
-// NV: total 256 0 0 0 {{[0-9]+ +[0-9]+}} 40000 40000
+// NV: total {{256|512}} 0 0 0 {{[0-9]+ +[0-9]+}} 40000 40000
 // NV: kernels compared: 2; with a frame: 1 stock, 0 gpufix; {{.*}}: 0
 
 // AMD: staged 0 0 0 0 {{[1-9][0-9]* +[1-9][0-9]*}} 40000 40000 {{[1-9][0-9]+ +[1-9][0-9]+ [1-9] [1-9]$}}

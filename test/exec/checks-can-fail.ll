@@ -3,11 +3,11 @@
 ; DEFINE: %{sim} = gpufix-sim %s - --kernel k --grid 1 --block 64 --arg value=i32:64 --arg buffer=i32:64 --arg buffer=i32:64
 ; RUN: %opt -passes='gpufix<arch=sm_90>' -S %s -o %t.nv && %{sim} < %t.nv
 ; RUN: %opt -passes='gpufix<arch=gfx950>' -S %s -o %t.amd && %{sim} < %t.amd
-; RUN: %opt -passes='gpufix<arch=gfx1250>' -S %s -o %t.async && %{sim} < %t.async
+; RUN: %if llvm-22+ %{ %opt -passes='gpufix<arch=gfx1250>' -S %s -o %t.async && %{sim} < %t.async %}
 
 ; A dropped wait.
 ; RUN: grep -v 'call.*wait.group' %t.nv | not %{sim} 2>&1 | FileCheck %s --check-prefix=DIFFERS
-; RUN: grep -v 'call.*wait.asynccnt' %t.async | not %{sim} 2>&1 | FileCheck %s --check-prefix=DIFFERS
+; RUN: %if llvm-22+ %{ grep -v 'call.*wait.asynccnt' %t.async | not %{sim} 2>&1 | FileCheck %s --check-prefix=DIFFERS %}
 
 ; A wrong lane stride: a direct load, though the lanes are two words apart.
 ; DEFINE: %{load} = call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %2, ptr addrspace(3) %dst, i32 4, i32 0, i32 0)

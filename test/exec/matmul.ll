@@ -22,9 +22,9 @@
 
 ; Where there is a direct copy, no element passes through a register.
 ; REDEFINE: %{chip} = gfx942
-; RUN: %{check} --check-prefixes=CHECK,LDS --implicit-check-not=global_load_dword --implicit-check-not=flat_load
+; RUN: %if llvm-20+ %{ %{check} --check-prefixes=CHECK,LDS --implicit-check-not=global_load_dword --implicit-check-not=flat_load %}
 ; REDEFINE: %{chip} = gfx950
-; RUN: %{check} --check-prefixes=CHECK,LDS --implicit-check-not=global_load_dword --implicit-check-not=flat_load
+; RUN: %if llvm-20+ %{ %{check} --check-prefixes=CHECK,LDS --implicit-check-not=global_load_dword --implicit-check-not=flat_load %}
 ; REDEFINE: %{chip} = sm_90+ptx80
 ; RUN: %{check} --check-prefixes=CHECK,ASYNC --implicit-check-not=ld.global
 ; LDS-COUNT-4: global_load_lds_dword

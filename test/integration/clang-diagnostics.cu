@@ -6,7 +6,7 @@
 // RUN: not %cuda %with_plugin --offload-arch=sm_90 -O2 -g -DWRONG -S %s -o /dev/null 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ERROR --implicit-check-not='Stack dump'
 
-// RUN: not %cuda %with_plugin --offload-arch=sm_90 -mllvm -gpufix-options=fast -S %s -o /dev/null 2>&1 \
+// RUN: not %cuda %with_plugin --offload-arch=sm_90 %if !llvm-22+ %{ -fplugin=%plugin %} -mllvm -gpufix-options=fast -S %s -o /dev/null 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OPTION
 // OPTION: error: gpufix: unknown option 'fast' in -gpufix-options
 

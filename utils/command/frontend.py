@@ -129,6 +129,9 @@ class Input:
                 flags += [f"--cuda-path={CUDA}", f"-isystem{CUDA}/include/cccl"]
             if job.target.feature:
                 flags += [f"--cuda-feature=+{job.target.feature}"]
+            elif not CUDA.is_dir() and "-nogpulib" in job.clang_flags:
+                # With no toolkit, clang asks for a PTX that predates the chip.
+                flags += [f"--cuda-feature=+ptx{job.default_ptx}"]
         if with_plugin:
             flags += [f"-fpass-plugin={job.plugin}"]
         flags += [f"--offload-arch={job.target.chip}", "--offload-device-only"]

@@ -7,6 +7,7 @@ import descriptors
 import phases
 from blocks import SCRATCH_WORDS, BlockCode
 from builder import CONSTANT, GENERIC, PRIVATE, Function, Region, pointer_type
+from llvm_versions import llvm_has, llvm_major
 from phases import Buffer, PhaseCode, Routine, State, make_buffers, shared_slot, whole
 from private import Helper, PrivateCode
 from slots import SlotCode
@@ -41,6 +42,7 @@ define i32 @one() #0 {{
   %x = call i32 @__gpufix_constant(i32 1)
   ret i32 %x
 }}"""
+# The first is new in LLVM 22.
 SIZE_READS = [
     "call i32 @llvm.nvvm.read.ptx.sreg.dynamic_smem_size()",
     'call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"()',
@@ -77,7 +79,7 @@ class Module:
 
     def mix_dynamic_size(self, f: Function, random: Random) -> None:
         if self.launch.dialect == "nvptx" and random.random() < 0.4:
-            f.mix(f.let(random.choice(SIZE_READS)))
+            f.mix(f.let(random.choice(SIZE_READS[llvm_major() < 22 :])))
 
 
 def add_routine(module: Module, random: Random) -> str:
@@ -236,7 +238,7 @@ def kernel_arguments(module: Module) -> list[str]:
 def make_trial(seed: int, count: int) -> Trial:
     """A kernel depends on the seed and its number alone, not on `count`."""
     random = Random(seed)
-    arch, wave = random.choice(CHIPS)
+    arch, wave = random.choice([row for row in CHIPS if llvm_has(row[0])])
     vendor = "nvptx" if arch.startswith("sm_") else "amdgpu"
     launch = Launch(random.choice(BLOCKS), wave, random.choice(["neutral", vendor]))
     buffers, variables = make_buffers(random, launch.threads)

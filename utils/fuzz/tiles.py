@@ -5,6 +5,7 @@ from math import prod
 from random import Random
 
 from builder import GLOBAL, SHARED, Function, Region
+from llvm_versions import llvm_has, llvm_major
 
 TILE_BYTES = 8192
 INPUT_BYTES = 32768
@@ -174,12 +175,15 @@ class TileCode:
         lane = f.let(f"mul i32 {self.thread}, {random.choice([16, 48])}")
         tail = f"i32 {offset}, i32 0"
         if random.random() < 0.7:
-            name = random.choice(["global.load.lds", "load.to.lds.p1"])
+            names = filter(llvm_has, ["global.load.lds", "load.to.lds.p1"])
+            name = random.choice(list(names))
             call = f"{name}({self.at(source, 0, lane, 1)}, {base}, i32 {size}, {tail})"
         else:
+            overload = "p8.p1" if llvm_major() >= 21 else "p1"
+            records = "i64" if llvm_major() >= 22 else "i32"
             resource = f.let(
-                "call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1"
-                f"({source}, i16 0, i64 {INPUT_BYTES}, i32 0)"
+                f"call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.{overload}"
+                f"({source}, i16 0, {records} {INPUT_BYTES}, i32 0)"
             )
             call = (
                 f"raw.ptr.buffer.load.lds(ptr addrspace(8) {resource}, {base}, "

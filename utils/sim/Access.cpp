@@ -181,7 +181,7 @@ static void copyByValue(Machine &M, Thread &T) {
 
 /// Reading a dead slot is no fault, since LLVM may hoist a load to there.
 static void markLifetime(Machine &M, Thread &T) {
-  if (Object *O = T.Slots.find(T.address(0))) {
+  if (Object *O = T.Slots.find(T.address(T.At->Operands.size() - 1))) {
     O->Dead = T.variant();
     M.Garbage.fill(O->Data);
   }

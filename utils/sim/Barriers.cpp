@@ -22,6 +22,7 @@ enum BarrierForm : uint8_t {
   Count = 8,
   And = 16,
   Or = 32,
+  Unnumbered = 64,
   Reduction = Count | And | Or
 };
 } // namespace
@@ -94,10 +95,11 @@ static void markerBarrier(Machine &M, Thread &T) {
 }
 
 static void namedBarrier(Machine &M, Thread &T) {
-  if (T.arg(0) >= M.Group.Barriers.size())
-    M.fault(T, "there is no barrier " + Twine(T.arg(0)));
-  Barrier &B = M.Group.Barriers[T.arg(0)];
   unsigned Form = T.variant();
+  uint64_t Number = Form & Unnumbered ? 0 : T.arg(0);
+  if (Number >= M.Group.Barriers.size())
+    M.fault(T, "there is no barrier " + Twine(Number));
+  Barrier &B = M.Group.Barriers[Number];
   unsigned Expected = Form & Counted ? T.arg(1) : wholeWorkgroup(M);
   if (!Expected || Expected % M.chip().WaveSize)
     M.fault(T, "a barrier's count of " + Twine(Expected) +
@@ -155,6 +157,16 @@ ArrayRef<Operation> gpufix::sim::barrierOperations() {
       NVVM_BARRIER("red.and.aligned", And | Aligned),
       NVVM_BARRIER("red.or", Or),
       NVVM_BARRIER("red.or.aligned", Or | Aligned),
+      // Their older names.
+      {"llvm.nvvm.barrier0", namedBarrier, Unnumbered | Aligned},
+      {"llvm.nvvm.barrier0.popc", namedBarrier, Unnumbered | Aligned | Count},
+      {"llvm.nvvm.barrier0.and", namedBarrier, Unnumbered | Aligned | And},
+      {"llvm.nvvm.barrier0.or", namedBarrier, Unnumbered | Aligned | Or},
+      {"llvm.nvvm.bar.sync", namedBarrier, Aligned},
+      {"llvm.nvvm.barrier.n", namedBarrier, Aligned},
+      {"llvm.nvvm.barrier", namedBarrier, Aligned | Counted},
+      {"llvm.nvvm.barrier.sync", namedBarrier},
+      {"llvm.nvvm.barrier.sync.cnt", namedBarrier, Counted},
   };
   return Table;
 }

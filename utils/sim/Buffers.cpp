@@ -76,8 +76,10 @@ static MutableArrayRef<uint8_t> accessBuffer(Machine &M, Thread &T,
                                              T.variant() == Struct, 0, Size);
   if (!Range.Size)
     return {};
-  Align Alignment = T.variant() == Pointer ? getLoadStoreAlignment(T.At->Source)
-                                           : commonAlignment(Align(4), Size);
+  Align Alignment =
+      T.variant() == Pointer
+          ? getLoadStoreAlignment(const_cast<Instruction *>(T.At->Source))
+          : commonAlignment(Align(4), Size);
   return {
       M.access(T, {Range.Address, GlobalSpace, Range.Size, Alignment, Writes}),
       Range.Size};

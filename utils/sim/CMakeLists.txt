@@ -1,4 +1,4 @@
-# The simulator shares no code with the plugin, so that it can judge it.
+# The simulator shares only LLVM's spellings with the plugin, so that it can judge it.
 add_library(gpufix_sim_core STATIC
   Access.cpp
   Barriers.cpp
@@ -23,7 +23,9 @@ add_library(gpufix_sim_core STATIC
   TranslateCalls.cpp
   TranslateFunctions.cpp
   TranslateMath.cpp
-  TranslateValues.cpp)
+  TranslateValues.cpp
+  ${PROJECT_SOURCE_DIR}/plugin/Support/Compat.cpp)
+target_include_directories(gpufix_sim_core PRIVATE ${PROJECT_SOURCE_DIR}/plugin)
 set_target_properties(gpufix_sim_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden)

@@ -48,7 +48,8 @@ Fiber::Fiber() {
   void *Mapping = mmap(nullptr, StackBytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (Mapping == MAP_FAILED || mprotect(Mapping, GuardBytes, PROT_NONE))
-    llvm::reportFatalUsageError("no memory for the threads' stacks");
+    llvm::report_fatal_error("no memory for the threads' stacks",
+                             /*gen_crash_diag=*/false);
   Stack = static_cast<char *>(Mapping);
 }
 

@@ -1,6 +1,7 @@
 //===- Input.cpp - Reading a module and what it says of its kernels -------===//
 
 #include "Input.h"
+#include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -10,8 +11,10 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
+using namespace gpufix;
 using namespace gpufix::sim;
 
 static constexpr StringLiteral KernelAttribute = "gpufix.kernel";
@@ -21,9 +24,9 @@ static constexpr StringLiteral NeutralLayout =
     "e-i64:64-i128:128-v16:16-v32:32";
 
 Vendor gpufix::sim::vendorOf(const Module &M) {
-  if (M.getTargetTriple().isAMDGCN())
+  if (getTriple(M).isAMDGCN())
     return Vendor::AMD;
-  return M.getTargetTriple().isNVPTX() ? Vendor::NVIDIA : Vendor::Neutral;
+  return getTriple(M).isNVPTX() ? Vendor::NVIDIA : Vendor::Neutral;
 }
 
 /// The readers' upgrade of debug info runs the verifier, and aborts the process
@@ -62,13 +65,13 @@ static Error verifyAsNeutral(Module &M) {
       F.addFnAttr(KernelAttribute);
     }
   }
-  Triple Target = M.getTargetTriple();
-  M.setTargetTriple(Triple());
+  Triple Target = getTriple(M);
+  setTriple(M, Triple());
   std::string Findings;
   raw_string_ostream Stream(Findings);
   bool BrokenDebugInfo = false;
   bool Broken = verifyModule(M, &Stream, &BrokenDebugInfo);
-  M.setTargetTriple(Target);
+  setTriple(M, Target);
   if (Broken)
     return createStringError(M.getName() +
                              ": invalid IR: " + StringRef(Findings).rtrim());
@@ -81,9 +84,12 @@ gpufix::sim::readModule(StringRef File, LLVMContext &Context) {
   ParserCallbacks Callbacks(
       [](StringRef Name, StringRef Layout) -> std::optional<std::string> {
         Triple Target(Name);
-        if (Layout.empty() && (Target.isAMDGCN() || Target.isNVPTX()))
-          return Target.computeDataLayout();
-        return std::nullopt;
+        if (!Layout.empty() || !(Target.isAMDGCN() || Target.isNVPTX()))
+          return std::nullopt;
+        InitializeAllTargetInfos();
+        InitializeAllTargets();
+        InitializeAllTargetMCs();
+        return getDefaultLayout(Target);
       });
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIRFile(File, Problem, Context, Callbacks);
@@ -93,7 +99,7 @@ gpufix::sim::readModule(StringRef File, LLVMContext &Context) {
     return createStringError(File + Line + ": " + Problem.getMessage());
   }
 
-  const Triple &Target = M->getTargetTriple();
+  const Triple &Target = getTriple(*M);
   if (vendorOf(*M) == Vendor::Neutral &&
       Target.getArch() != Triple::UnknownArch)
     return createStringError(File + ": unsupported target " + Target.str());
@@ -103,6 +109,7 @@ gpufix::sim::readModule(StringRef File, LLVMContext &Context) {
   if (Layout.isBigEndian() || Layout.getPointerSizeInBits() != 64)
     return createStringError(
         File + ": unsupported data layout: not 64-bit and little-endian");
+  readAnnotations(*M);
   if (Error E = verifyAsNeutral(*M))
     return E;
   applyAnnotations(*M);

@@ -135,8 +135,11 @@ static Error parseOption(StringRef Name, StringRef Text, Options &Opts) {
 
 Expected<Options> gpufix::sim::parseOptions(ArrayRef<const char *> Words) {
   Options Opts;
+  auto TakeWord = [&] {
+    return std::exchange(Words, Words.drop_front()).front();
+  };
   while (!Words.empty()) {
-    StringRef Word = Words.consume_front();
+    StringRef Word = TakeWord();
     if (Word == "--help" || Word == "-h") {
       Opts.Help = true;
       return Opts;
@@ -150,7 +153,7 @@ Expected<Options> gpufix::sim::parseOptions(ArrayRef<const char *> Words) {
     } else {
       auto [Name, Text] = Word.split('=');
       if (Name == Word && !Words.empty())
-        Text = Words.consume_front();
+        Text = TakeWord();
       if (Error E = parseOption(Name, Text, Opts))
         return E;
     }

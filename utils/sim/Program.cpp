@@ -1,6 +1,7 @@
 //===- Program.cpp - A module, compiled for the host ----------------------===//
 
 #include "Program.h"
+#include "Support/Compat.h"
 #include "Translator.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -54,7 +55,7 @@ Error Program::compile(const Options &Opts) {
     return Target.takeError();
 
   Module Translated("host", Context);
-  Translated.setTargetTriple((*Target)->getTargetTriple());
+  setTriple(Translated, (*Target)->getTargetTriple());
   Translated.setDataLayout((*Target)->createDataLayout());
   defineBFloatRounding(Translated);
   uint64_t MostShared = 0;
@@ -108,7 +109,7 @@ std::vector<const Unit *> Program::reachableFrom(const Function &Kernel) const {
   std::vector<const Unit *> Result;
   while (Result.size() < Found.size()) {
     Result.push_back(Units.at(Found[Result.size()]).get());
-    Found.insert_range(Result.back()->Uses);
+    Found.insert(Result.back()->Uses.begin(), Result.back()->Uses.end());
   }
   for (const GlobalValue *G : Found)
     for (const std::unique_ptr<Unit> &Slot : Units.at(G)->SharedSlots)

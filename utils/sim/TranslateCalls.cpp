@@ -81,7 +81,8 @@ static bool hasMarkerSignature(StringRef Name, const FunctionType &T) {
       Found += Part->isIntegerTy(32) || Part->isIntegerTy(64) ? 'i' : '?';
   }
   return Found == StringSwitch<StringRef>(Name)
-                      .Cases({"__gpufix_barrier", "__gpufix_copy_commit"}, "v")
+                      .Case("__gpufix_barrier", "v")
+                      .Case("__gpufix_copy_commit", "v")
                       .Case("__gpufix_copy_wait", "vi")
                       .Case("__gpufix_copy_async", "vppii")
                       .Case("__gpufix_copy_tile", "vppiiiii")
@@ -231,10 +232,12 @@ Value *Translator::translateDeviceCall(const CallInst &Call) {
 }
 
 Value *Translator::translateIntrinsic(const IntrinsicInst &Call) {
+  if (Call.getCalledFunction()->getName() == "llvm.fake.use")
+    return nullptr;
   switch (Call.getIntrinsicID()) {
   case Intrinsic::donothing:
   case Intrinsic::experimental_noalias_scope_decl:
-  case Intrinsic::fake_use:
+
   case Intrinsic::invariant_end:
   case Intrinsic::prefetch:
   case Intrinsic::sideeffect:

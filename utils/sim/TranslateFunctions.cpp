@@ -1,6 +1,7 @@
 //===- TranslateFunctions.cpp - Functions, blocks and memory accesses -----===//
 
 #include "Fiber.h"
+#include "Support/Compat.h"
 #include "Translator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CycleInfo.h"
@@ -278,13 +279,12 @@ Value *Translator::translateAlloca(const AllocaInst &Slot) {
 void Translator::emitRelease(AtomicOrdering Ordering) {
   if (!isReleaseOrStronger(Ordering))
     return;
-  StringRef Scope =
-      P.Context.getSyncScopeName(*getAtomicSyncScopeID(Source)).value_or("");
+  StringRef Scope = getScopeName(*Source);
   if (Scope.starts_with("singlethread") || Scope.starts_with("wavefront"))
     return;
   MMRAMetadata Tags(*Source);
-  constexpr StringLiteral Spaces = "amdgpu-synchronize-as";
-  if (!Tags.hasTagWithPrefix(Spaces) || Tags.hasTag(Spaces, "local"))
+  if (!Tags.hasTagWithPrefix(FenceSpaceTag) ||
+      Tags.hasTag(FenceSpaceTag, "local"))
     emitOperation(newSite("ir.release"));
 }
 

@@ -1,5 +1,6 @@
 //===- TranslateValues.cpp - Types, constants, globals and addresses ------===//
 
+#include "Support/Compat.h"
 #include "Translator.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -242,7 +243,7 @@ Value *Translator::translateOperator(const Operator &Op) {
   if (auto *Cast = dyn_cast<AddrSpaceCastOperator>(&Op))
     return translateSpaceCast(First, Cast->getSrcAddressSpace(),
                               Cast->getDestAddressSpace(), T);
-  if (Opcode == Instruction::PtrToInt || Opcode == Instruction::PtrToAddr ||
+  if (Opcode == Instruction::PtrToInt || isPtrToAddr(Opcode) ||
       Opcode == Instruction::IntToPtr)
     return B.CreateZExtOrTrunc(First, T);
   if (Instruction::isCast(Opcode))

@@ -143,6 +143,9 @@ bool gpufix::checkExtents(Function &F, Analyses &AM, bool Shrink) {
     Footprint Touched = Footprint::measure(
         *Slot, AM, Fixed->Count == 1 ? 0 : Footprint::MaxCallDepth);
     warnIfOutside(*Fixed, Touched, AM);
+    if (Shrink && Touched.PastLimit && Fixed->Count != 1)
+      remarkMissed(PassID::Alloca, "NotMeasured", *Slot,
+                   describe(*Slot) + " keeps its size: " + *Touched.PastLimit);
     if (std::optional<FixedSlot> Smaller = findSmaller(*Fixed, Touched);
         Smaller && Shrink)
       Shrinks.push_back(*Smaller);

@@ -150,7 +150,7 @@ bool gpufix::makeSlotsStatic(Function &F, Analyses &AM, bool ExplainMisses) {
 
   for (auto &[Slot, Count] : reverse(Moves)) {
     Slot->setOperand(0, ConstantInt::get(F.getContext(), Count));
-    Slot->moveBefore(F.getEntryBlock().begin());
+    Slot->moveBefore(F.getEntryBlock(), F.getEntryBlock().begin());
   }
   if (none_of(instructions(F), isDynamicSlot))
     eraseStackRestores(F);

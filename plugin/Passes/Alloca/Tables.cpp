@@ -113,9 +113,10 @@ bool gpufix::moveTablesToConstants(Function &F) {
     for (const PointerAccess &Access : Uses.accesses())
       if (Access.Kind == PointerAccess::Write)
         Dead.insert(&Access.instruction());
-    for (User *U : Slot->users())
-      if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
-        Dead.insert(Lifetime);
+    for (Value *Address : Uses.addresses())
+      for (User *U : Address->users())
+        if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
+          Dead.insert(Lifetime);
     for (Instruction *I : Dead)
       I->eraseFromParent();
     relocate(*Slot, *Table, Slot->getIterator(), Clones);

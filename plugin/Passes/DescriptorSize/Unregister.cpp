@@ -164,7 +164,7 @@ static Lifetime findLifetime(const StackRegistration &Registration,
       Registration.Calls,
       [&](Instruction &I) {
         return isCallOf(I, Intrinsic::lifetime_end) &&
-               I.getOperand(0) == &Object;
+               is_contained(I.operands(), &Object);
       },
       Life.Ends);
   // If the program registers the object too, its releases may be for that. One

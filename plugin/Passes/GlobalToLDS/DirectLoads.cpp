@@ -21,6 +21,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/LaneAddresses.h"
 #include "Passes/GlobalToLDS/GlobalToLDS.h"
+#include "Support/Compat.h"
 #include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"
 #include "Transforms/Cleanup.h"
@@ -137,7 +138,7 @@ static void emulate(const DirectLoad &Load, bool IsUniform) {
 
 static bool isBarrier(CallBase &Call) {
   if (auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
-    return Asm->getAsmString().contains("s_barrier");
+    return StringRef(Asm->getAsmString()).contains("s_barrier");
   return Call.getIntrinsicID() == Intrinsic::amdgcn_s_barrier ||
          Call.getCalledOperand()->getName().starts_with(
              "llvm.amdgcn.s.barrier.signal");
@@ -147,8 +148,7 @@ static bool releasesWorkgroup(Instruction *I) {
   auto *Fence = dyn_cast_or_null<FenceInst>(I);
   return Fence && isReleaseOrStronger(Fence->getOrdering()) &&
          !Fence->hasMetadata(LLVMContext::MD_mmra) &&
-         Fence->getContext().getSyncScopeName(Fence->getSyncScopeID()) ==
-             "workgroup";
+         getScopeName(*Fence) == "workgroup";
 }
 
 /// Code for the real instruction waits for a counter of memory loads and then
@@ -158,7 +158,7 @@ static void mendWaits(Function &F) {
   Intrinsic::ID Missing =
       GPUTarget::get(F)->chip().Copies.Kind == CopyUnit::PerThread
           ? Intrinsic::amdgcn_s_waitcnt
-          : Intrinsic::amdgcn_s_wait_asynccnt;
+          : findIntrinsic("llvm.amdgcn.s.wait.asynccnt");
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
@@ -166,7 +166,7 @@ static void mendWaits(Function &F) {
     IRBuilder<> B(Call);
     if (isBarrier(*Call) && !releasesWorkgroup(Call->getPrevNode())) {
       amdgpu::emitSharedRelease(B);
-    } else if (Call->getIntrinsicID() == Missing) {
+    } else if (Missing && Call->getIntrinsicID() == Missing) {
       B.CreateFence(AtomicOrdering::AcquireRelease,
                     B.getContext().getOrInsertSyncScopeID("workgroup"));
       replaceCall(*Call);

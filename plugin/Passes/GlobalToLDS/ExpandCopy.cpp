@@ -15,6 +15,7 @@
 
 #include "Analysis/Kernels.h"
 #include "Passes/GlobalToLDS/GlobalToLDS.h"
+#include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"
 #include "Transforms/Cleanup.h"
 #include "Transforms/WideCopies.h"
@@ -165,6 +166,10 @@ void Expander::expand(const Band &Columns) {
     return;
   }
 
+  if (KnownChunks && KnownThreads)
+    remarkMissed(PassID::GlobalToLDS, "NotUnrolled", *Plan.Call,
+                 describe(*Plan.Call) + " is a loop: it takes more than " +
+                     Twine(MaxUnrolledTrips) + " trips");
   bool AreAllFull =
       Step == 1 || (KnownChunks && Step != 0 && Total % Step == 0);
   BasicBlock *Before = B.GetInsertBlock();

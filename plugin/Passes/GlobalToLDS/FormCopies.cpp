@@ -120,12 +120,12 @@ static bool formCopiesIn(Function &F, bool Always, Analyses &AM) {
     if (std::optional<CopyPlan> Plan = planDirectly(C.Copy, *Target, AM)) {
       Plans.push_back(*Plan);
       Starts[&C.Copy.position()] = Plan->Call;
-      Deadlines.insert_range(C.Deadlines);
+      Deadlines.insert(C.Deadlines.begin(), C.Deadlines.end());
       append_range(Replaced, C.Copy.Writes);
     }
   }
   for (Instruction *Deadline : Deadlines) {
-    IRBuilder<> B(Starts.lookup_or(Deadline, Deadline));
+    IRBuilder<> B(Starts.contains(Deadline) ? Starts[Deadline] : Deadline);
     Target->emitCopyWait(B, std::nullopt);
   }
   for (Instruction *Write : Replaced) {

@@ -36,14 +36,14 @@ static bool isDeviceCode(const Function &F) {
                          ((Info && Info->OnDevice) || getVendorOfIntrinsic(F)));
 }
 
-static bool setTriple(Module &M, Vendor V) {
+static bool setTarget(Module &M, Vendor V) {
   Triple TT = getDefaultTriple(V);
   Expected<std::unique_ptr<TargetMachine>> TM = createTargetMachine(TT);
   if (!TM) {
     reportError(M, toString(TM.takeError()));
     return false;
   }
-  M.setTargetTriple(TT);
+  setTriple(M, TT);
   M.setDataLayout((*TM)->createDataLayout());
   return true;
 }
@@ -52,8 +52,7 @@ static bool nameChip(Module &M, const ArchOption &Arch) {
   const Chip &Row = lookupChip(Arch.Chip);
   if (getVendorOfChip(Arch.Chip) != getVendor(M)) {
     reportError(M, "arch=" + Arch.Chip + " does not fit the module's triple, " +
-                       M.getTargetTriple().str() +
-                       "; name a chip of that vendor");
+                       getTriple(M).str() + "; name a chip of that vendor");
     return false;
   }
   if (Arch.PTXVersion != 0 && Arch.PTXVersion < Row.MinPTXVersion) {
@@ -172,8 +171,8 @@ static void stopIfInvalid(Module &M) {
   raw_string_ostream OS(Problems);
   if (!verifyModule(M, &OS))
     return;
-  reportError(M, "the module is not valid for " + M.getTargetTriple().str() +
-                     ": " + StringRef(Problems).trim());
+  reportError(M, "the module is not valid for " + getTriple(M).str() + ": " +
+                     StringRef(Problems).trim());
   flushErrors(M);
 }
 
@@ -185,11 +184,10 @@ static bool hasSharedSlot(Function &F) {
 }
 
 bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
-  bool Changed = upgradeAnnotations(M);
   if (none_of(M, isDeviceCode))
-    return Changed;
+    return false;
 
-  bool IsNeutral = M.getTargetTriple().getArch() == Triple::UnknownArch;
+  bool IsNeutral = getTriple(M).getArch() == Triple::UnknownArch;
   const std::optional<ArchOption> &Arch = Ctx.Opts.Arch;
   StringRef ChipName = Arch ? StringRef(Arch->Chip) : "";
   if (const Function *Named = findFunctionWithChip(M)) {
@@ -199,9 +197,10 @@ bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
       ChipName = getChipName(*Named);
   }
   std::optional<Vendor> Wanted = getVendorOfChip(ChipName);
-  bool WasNeutral = IsNeutral && Wanted && setTriple(M, *Wanted);
+  bool WasNeutral = IsNeutral && Wanted && setTarget(M, *Wanted);
   if (!getVendor(M))
-    return Changed;
+    return false;
+  bool Changed = false;
 
   if (Arch && Arch->Chip == ChipName)
     Changed |= nameChip(M, *Arch);

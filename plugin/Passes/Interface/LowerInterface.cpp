@@ -15,6 +15,7 @@
 #include "Analysis/Origins.h"
 #include "Passes/Interface/Interface.h"
 #include "Passes/Passes.h"
+#include "Support/Compat.h"
 #include "Support/Diagnostics.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -29,12 +30,11 @@ static bool isUsedDeviceMarker(const Function &F) {
 
 static void reportMissingTarget(Module &M) {
   std::string Cause =
-      M.getTargetTriple().getArch() == Triple::UnknownArch
+      getTriple(M).getArch() == Triple::UnknownArch
           ? " needs a target, but the module has no triple; name a chip with "
             "the option arch=, as in arch=sm_90"
           : " needs an NVPTX or AMDGPU target, but the module's triple is " +
-                M.getTargetTriple().str() +
-                "; keep it out of the host compilation";
+                getTriple(M).str() + "; keep it out of the host compilation";
   for (Function &F : M) {
     if (F.hasFnAttribute(KernelAttr))
       reportError(F, "a kernel" + Cause);
@@ -54,7 +54,8 @@ static bool trapInHostFallbacks(Module &M) {
       remarkDone(PassID::Interface, "HostFallback", *Marked.Call,
                  describe(*Marked.Call) +
                      " traps if its region runs on the host");
-      IRBuilder<>(Marked.Call).CreateIntrinsic(Intrinsic::trap, {});
+      IRBuilder<> B(Marked.Call);
+      emitIntrinsic(B, Intrinsic::trap);
       replaceCall(*Marked.Call);
       Changed = true;
     }
@@ -195,7 +196,7 @@ static bool lowerMarkers(Module &M) {
 
 bool gpufix::lowerInterface(Module &M, const PassContext &Ctx) {
   // A descriptor means the same on the host.
-  bool IsNeutral = M.getTargetTriple().getArch() == Triple::UnknownArch;
+  bool IsNeutral = getTriple(M).getArch() == Triple::UnknownArch;
   bool Changed = !IsNeutral && lowerDescriptors(M, Ctx);
   if (!getVendor(M)) {
     if (M.getModuleFlag("openmp"))

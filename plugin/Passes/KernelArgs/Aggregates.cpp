@@ -18,6 +18,7 @@
 #include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
 #include "Passes/KernelArgs/KernelArgs.h"
+#include "Support/Compat.h"
 #include "Transforms/ByValue.h"
 #include "Transforms/Signature.h"
 #include "llvm/IR/AttributeMask.h"
@@ -148,11 +149,11 @@ static bool passInMemory(Function &Kernel, AggregateReader &Reader) {
       Ty = ArrayType::get(Type::getInt8Ty(Ty->getContext()),
                           DL.getTypeAllocSize(Ty));
     auto [Pointer, Attrs] =
-        getByValueForm(Kernel, {Arg.getArgNo(), Ty, A}, Arg.getAttributes());
-    Changes.push_back({Arg.getArgNo(), Pointer,
-                       Attrs.removeAttributes(
-                           Kernel.getContext(),
-                           AttributeFuncs::typeIncompatible(Pointer, Attrs))});
+        getByValueForm(Kernel, {Arg.getArgNo(), Ty, A}, getAttributes(Arg));
+    Changes.push_back(
+        {Arg.getArgNo(), Pointer,
+         Attrs.removeAttributes(Kernel.getContext(),
+                                getIncompatible(Pointer, Attrs))});
   }
   if (Changes.empty())
     return false;

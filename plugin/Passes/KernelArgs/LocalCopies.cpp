@@ -14,6 +14,7 @@
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
+#include "Support/Compat.h"
 #include "Transforms/Relocate.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Dominators.h"
@@ -170,9 +171,10 @@ Refusal Forwarder::whyNot() {
 /// Withdraws what was said of the slot and does not hold for the source.
 void Forwarder::weakenPromises() {
   AttributeMask Untrue;
-  Untrue.addAttribute(Attribute::Writable)
-      .addAttribute(Attribute::DeadOnReturn)
-      .addAttribute(Attribute::DeadOnUnwind);
+  // Not every LLVM has them all.
+  for (StringRef Name : {"writable", "dead_on_return", "dead_on_unwind"})
+    if (Attribute::isExistingAttribute(Name))
+      Untrue.addAttribute(Attribute::getAttrKindFromName(Name));
   if (SourceAlign < Slot.getAlign())
     Untrue.addAttribute(Attribute::Alignment);
 
@@ -198,11 +200,11 @@ void Forwarder::weakenPromises() {
       // Nothing overlaps constant memory, and NVPTX has no memmove from it.
       if (isa<MemMoveInst>(Call) && Call->getFunction() == Slot.getFunction() &&
           Uses.isOnlyRoot(*U))
-        Call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-            Call->getModule(), Intrinsic::memcpy,
-            {Call->getArgOperand(0)->getType(),
-             Call->getArgOperand(1)->getType(),
-             Call->getArgOperand(2)->getType()}));
+        Call->setCalledFunction(
+            declareIntrinsic(Call->getModule(), Intrinsic::memcpy,
+                             {Call->getArgOperand(0)->getType(),
+                              Call->getArgOperand(1)->getType(),
+                              Call->getArgOperand(2)->getType()}));
       if (auto *Next = dyn_cast<MemTransferInst>(Call);
           Next && Stated && &U == &Next->getRawSourceUse())
         Next->setSourceAlignment(std::min(*Stated, SourceAlign));
@@ -219,9 +221,10 @@ void Forwarder::run(HelperClones &Clones) {
   for (const PointerAccess &Access : Uses.accesses())
     if (Access.Kind == PointerAccess::Write)
       Dead.insert(&Access.instruction());
-  for (User *U : Slot.users())
-    if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
-      Dead.insert(Lifetime);
+  for (Value *Address : Uses.addresses())
+    for (User *U : Address->users())
+      if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
+        Dead.insert(Lifetime);
 
   IRBuilder<> B(IsFixed ? &Slot : cast<Instruction>(&Copy));
   Value *Address = IsFixed ? Source.first : Copy.getRawSource();
@@ -230,7 +233,7 @@ void Forwarder::run(HelperClones &Clones) {
   // Marks the place for a cast, since the copy is erased first.
   auto *Anchor = B.Insert(new FreezeInst(Address));
   for (Instruction *I : TooEarly)
-    I->moveBefore(Copy.getIterator());
+    I->moveBefore(*Copy.getParent(), Copy.getIterator());
   for (Instruction *I : Dead)
     I->eraseFromParent();
   relocate(Slot, *Address, Anchor->getIterator(), Clones);

@@ -59,12 +59,17 @@ static bool isParameterMemory(Value &Pointer) {
       Function &F = *Arg->getParent();
       if (isConstantParameter(*Arg))
         Found = true;
-      else if (isKernel(F) || Arg->hasByValAttr() || !hasOnlyKnownCalls(F) ||
-               Seen.size() == MaxCallers)
+      else if (isKernel(F) || Arg->hasByValAttr() || !hasOnlyKnownCalls(F))
         return false;
       else if (Seen.insert(Arg).second)
         for (CallBase *Call : getCallsTo(F))
           Worklist.push_back(Call->getArgOperand(Arg->getArgNo()));
+      if (Seen.size() > MaxCallers) {
+        remarkMissed(PassID::KernelArgs, "TooDeep", F,
+                     "a copy stays: its source comes through more than " +
+                         Twine(MaxCallers) + " helpers");
+        return false;
+      }
     }
   }
   return Found;
@@ -196,8 +201,8 @@ bool CopyRemover::redirect(CallBase &Call, HelperClones &Clones) {
       continue;
     }
     Changes.push_back({Arg.getArgNo(), Arg.getType(),
-                       Arg.getAttributes().removeAttribute(Call.getContext(),
-                                                           Attribute::ByVal)});
+                       getAttributes(Arg).removeAttribute(Call.getContext(),
+                                                          Attribute::ByVal)});
   }
   if (Changes.empty())
     return false;
@@ -289,8 +294,7 @@ bool CopyRemover::run() {
   }
   for (Function *Kernel : concat<Function *>(WithTensorMaps, Tuned))
     remarkMissed(PassID::KernelArgs, "TooDeep", *Kernel,
-                 "copies more than " + Twine(MaxRounds) +
-                     " calls deep may stay");
+                 "copies " + Twine(MaxRounds) + " or more calls deep may stay");
   return true;
 }
 

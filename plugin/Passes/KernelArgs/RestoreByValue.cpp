@@ -161,8 +161,8 @@ static void passAddresses(Function &Body, ArrayRef<unsigned> ArgNos,
     Argument &Arg = *Body.getArg(ArgNo);
     removeGridConstant(Arg);
     Changes.push_back({ArgNo, Arg.getType(),
-                       Arg.getAttributes().removeAttribute(Body.getContext(),
-                                                           Attribute::ByVal)});
+                       getAttributes(Arg).removeAttribute(Body.getContext(),
+                                                          Attribute::ByVal)});
   }
   for (CallBase *Call : getCallsTo(Body))
     if (HelperClones::canRedirect(*Call))

@@ -40,6 +40,7 @@ public:
   void run();
 
 private:
+  bool refuse(const Twine &Why);
   struct Access {
     Use *Operand;
     uint64_t Bytes;
@@ -94,6 +95,12 @@ bool FieldSplitter::canCheck(const Access &A) const {
          getChecks(A).size() <= MaxChecks;
 }
 
+bool FieldSplitter::refuse(const Twine &Why) {
+  remarkMissed(PassID::KernelArgs, "NotSplit", F,
+               "all of " + describe(Object) + " stays private: " + Why);
+  return false;
+}
+
 bool FieldSplitter::plan(Analyses &AM) {
   PointerUses Uses(Object, PointerUses::Scope::Function);
   if (Uses.whyEscapes() || !Uses.spills().empty())
@@ -136,12 +143,14 @@ bool FieldSplitter::plan(Analyses &AM) {
   // No access may be left with some bytes in one place and some in the other.
   for (bool HasGrown = true; std::exchange(HasGrown, false);) {
     if (Private.count() > MaxPrivateBytes)
-      return false;
+      return refuse("more than " + Twine(MaxPrivateBytes) +
+                    " of its bytes are written");
     for (const Access &A : Fixed)
       HasGrown |= touchesPrivate(A) && makePrivate(A.Begin, A.End);
     for (const Access &A : Indexed) {
       if (touchesPrivate(A) && !canCheck(A))
-        return false;
+        return refuse("an indexed load is misaligned, or may read more than " +
+                      Twine(MaxChecks) + " written places");
       for (uint64_t Start : getChecks(A))
         HasGrown |= makePrivate(Start, Start + A.Bytes);
     }

@@ -66,12 +66,11 @@ ValueList Formulas::emitNative(const MathFunction &Row,
   Type *Ty = ResultTypes.size() == 1
                  ? ResultTypes[0]
                  : StructType::get(B.getContext(), ResultTypes);
-  Value *Result = Row.Intrinsic == "frem"
-                      ? B.CreateFRem(Operands[0], Operands[1])
-                      : B.CreateIntrinsic(Ty,
-                                          Intrinsic::lookupIntrinsicID(
-                                              ("llvm." + Row.Intrinsic).str()),
-                                          Operands);
+  Value *Result =
+      Row.Intrinsic == "frem"
+          ? B.CreateFRem(Operands[0], Operands[1])
+          : B.CreateIntrinsic(
+                Ty, findIntrinsic(("llvm." + Row.Intrinsic).str()), Operands);
   if (isa<Instruction>(Result) && isa<FPMathOperator>(Result))
     cast<Instruction>(Result)->setHasApproxFunc(IsApproximate);
   if (!Ty->isStructTy())

@@ -1,6 +1,7 @@
 //===- LibraryLink.cpp - Private copies of library functions --------------===//
 
 #include "Passes/Math/LibraryLink.h"
+#include "Support/Compat.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IRReader/IRReader.h"
@@ -33,7 +34,7 @@ Error LibraryLink::open() {
     return createStringError("cannot read " + Path + ": " +
                              Problem.getMessage());
   if (getVendor(*Read) != getVendor(M))
-    return createStringError(Path + " is not for " + M.getTargetTriple().str() +
+    return createStringError(Path + " is not for " + getTriple(M).str() +
                              "; correct the option device-libs=");
   if (Error E = Read->materializeMetadata())
     return E;
@@ -42,7 +43,7 @@ Error LibraryLink::open() {
   StripDebugInfo(*Read);
   while (!Read->named_metadata_empty())
     Read->eraseNamedMetadata(&*Read->named_metadata_begin());
-  Read->setTargetTriple(M.getTargetTriple());
+  setTriple(*Read, getTriple(M));
   Read->setDataLayout(M.getDataLayout());
   for (GlobalVariable &G : make_early_inc_range(Read->globals())) {
     if (G.hasAppendingLinkage())

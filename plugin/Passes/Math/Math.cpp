@@ -21,6 +21,7 @@
 #include "Support/Diagnostics.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <map>

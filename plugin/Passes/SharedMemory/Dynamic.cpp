@@ -16,9 +16,9 @@
 #include "Analysis/Kernels.h"
 #include "Passes/Passes.h"
 #include "Passes/SharedMemory/Placement.h"
+#include "Support/Compat.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include <numeric>
 
@@ -68,10 +68,9 @@ static void adjustSizeReads(Function &Kernel, const FunctionSet &Own,
   }
   gatherStaticSlots(Kernel);
   IRBuilder<> B(&*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value *Given =
-      B.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {});
+  Value *Given = emitDynamicSharedSize(B);
   emitIf(B, B.CreateICmpULT(Given, B.getInt32(Bytes)),
-         [&] { B.CreateIntrinsic(Intrinsic::trap, {}); });
+         [&] { emitIntrinsic(B, Intrinsic::trap); });
   Kernel.removeFnAttr(Attribute::WillReturn);
   Kernel.removeFnAttr(Attribute::Memory);
 }
@@ -161,7 +160,7 @@ bool gpufix::makeSharedDynamic(Module &M, const PassContext &Ctx) {
                    "the shared memory stays static: " + *Why);
       continue;
     }
-    Moved.insert_range(Used.all());
+    Moved.insert(Used.all().begin(), Used.all().end());
     Sizes.push_back(&makeDynamic(*Kernel, Used));
   }
   if (Sizes.empty())

@@ -16,6 +16,9 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[3] / "utils"))
+from llvm_versions import llvm_has
+
 ALL_CHIPS = "sm_75,sm_90,gfx803,gfx942,gfx950,gfx1030,gfx1030/64,gfx1100,gfx1250"
 
 
@@ -77,7 +80,8 @@ args = parser.parse_args(sys.argv[1:split])
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     before, after = folder / "before.ll", folder / "after.ll"
-    for case in product(args.chips.split(","), args.blocks, ["O0", "O3"]):
+    chips = filter(llvm_has, args.chips.split(","))
+    for case in product(chips, args.blocks, ["O0", "O3"]):
         target, block, level = case
         chip, _, wave = target.partition("/")
         wave = int(wave or (64 if re.match("gfx[89]", chip) else 32))

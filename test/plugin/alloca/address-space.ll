@@ -1,6 +1,6 @@
 ; RUN: %opt -disable-verify -disable-auto-upgrade-debug-info -passes=gpufix-alloca -S %s -o %t
 ; RUN: FileCheck %s < %t
-; RUN: %backend gfx942 -O0 < %t
+; RUN: %if llvm-20+ %{ %backend gfx942 -O0 < %t %}
 ; RUN: %opt -passes=gpufix-alloca -S < %t | FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"

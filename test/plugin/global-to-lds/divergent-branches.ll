@@ -1,4 +1,5 @@
 ; Stock LLVM merges these two loads into one, whose base then differs by lane.
+; REQUIRES: llvm-20+
 ; RUN: opt -O3 -S %s | FileCheck %s --check-prefix=STOCK
 ; RUN: %opt -O3 -S %s 2>&1 | FileCheck %s --implicit-check-not=warning
 

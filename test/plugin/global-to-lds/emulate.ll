@@ -1,7 +1,8 @@
+; REQUIRES: llvm-21+
 ; RUN: %opt -passes='gpufix-global-to-lds<arch=gfx1100>' -S %s -o %t 2>&1 | FileCheck %s --check-prefix=WARNING --implicit-check-not=warning
 ; RUN: FileCheck %s < %t
 ; RUN: %backend gfx1100 < %t
-; RUN: %opt -passes='gpufix<arch=gfx1250>' %s | %backend gfx1250
+; RUN: %if llvm-22+ %{ %opt -passes='gpufix<arch=gfx1250>' %s | %backend gfx1250 %}
 
 ; gfx950 has them all, and needs no mending.
 ; RUN: %opt -passes='gpufix<arch=gfx950>' -S %s | FileCheck %s --check-prefix=NATIVE --implicit-check-not=store

@@ -1,9 +1,9 @@
 ; RUN: %opt -passes='gpufix<arch=sm_90+ptx80;form-copies=always>' -S %s -o %t.nv
 ; RUN: FileCheck %s --check-prefixes=CHECK,ALWAYS < %t.nv
-; RUN: %opt -passes='gpufix<arch=gfx950;form-copies=always>' -S %s -o %t.amd
-; RUN: FileCheck %s --check-prefixes=CHECK,AMD < %t.amd
+; RUN: %if llvm-20+ %{ %opt -passes='gpufix<arch=gfx950;form-copies=always>' -S %s -o %t.amd %}
+; RUN: %if llvm-20+ %{ FileCheck %s --check-prefixes=CHECK,AMD < %t.amd %}
 ; RUN: %backend sm_90+ptx80 < %t.nv
-; RUN: %backend gfx950 < %t.amd
+; RUN: %if llvm-20+ %{ %backend gfx950 < %t.amd %}
 
 ; RUN: %opt -passes='gpufix<arch=sm_90+ptx80>' -S %s | FileCheck %s --check-prefixes=CHECK,AUTO --implicit-check-not='call void @llvm.nvvm.cp.async.c{{[ag]}}'
 ; RUN: %opt -passes='gpufix<arch=sm_90+ptx80;form-copies=never>' -S %s | FileCheck %s --implicit-check-not=cp.async

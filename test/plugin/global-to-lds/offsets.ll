@@ -1,3 +1,4 @@
+; REQUIRES: llvm-20+
 ; RUN: %opt -passes='gpufix<arch=gfx942>' -S %s -o %t && FileCheck %s --check-prefixes=CHECK,GFX942 < %t
 ; RUN: %backend gfx942 < %t | FileCheck %s --check-prefix=ASM
 ; RUN: %opt -passes='gpufix<arch=gfx1030>' -S %s | %opt -passes=gpufix -S | FileCheck %s --check-prefixes=CHECK,GFX10

@@ -2,9 +2,9 @@
 ; RUN: env GPUFIX_OPTIONS=arch=sm_75 %{lower} | %backend sm_75 | FileCheck %s --check-prefix=SM75 --implicit-check-not=cp.async
 ; RUN: env GPUFIX_OPTIONS=arch=sm_80 %{lower} | %backend sm_80 | FileCheck %s --check-prefix=SM80
 ; RUN: env GPUFIX_OPTIONS=arch=gfx803 %{lower} | %backend gfx803 | FileCheck %s --check-prefix=GFX803
-; RUN: env GPUFIX_OPTIONS=arch=gfx90a %{lower} | %backend gfx90a | FileCheck %s --check-prefix=GFX90A --implicit-check-not='offset:{{.*}} lds'
-; RUN: env GPUFIX_OPTIONS=arch=gfx950 %{lower} | %backend gfx950 | FileCheck %s --check-prefix=GFX950
-; RUN: env GPUFIX_OPTIONS=arch=gfx1250 %{lower} | %backend gfx1250 | FileCheck %s --check-prefix=GFX1250
+; RUN: %if llvm-20+ %{ env GPUFIX_OPTIONS=arch=gfx90a %{lower} | %backend gfx90a | FileCheck %s --check-prefix=GFX90A --implicit-check-not='offset:{{.*}} lds' %}
+; RUN: %if llvm-20+ %{ env GPUFIX_OPTIONS=arch=gfx950 %{lower} | %backend gfx950 | FileCheck %s --check-prefix=GFX950 %}
+; RUN: %if llvm-22+ %{ env GPUFIX_OPTIONS=arch=gfx1250 %{lower} | %backend gfx1250 | FileCheck %s --check-prefix=GFX1250 %}
 ; RUN: env GPUFIX_OPTIONS=arch=gfx9999 %{lower} 2>&1 | FileCheck %s --check-prefix=UNKNOWN --implicit-check-not=.lds
 
 ; UNKNOWN: warning: gpufix: unknown chip 'gfx9999'

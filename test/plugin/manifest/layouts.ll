@@ -10,7 +10,7 @@
 ; REDEFINE: %{chip} = sm_90+ptx80
 ; RUN: %if ptxas %{ %{check} %}
 ; REDEFINE: %{chip} = sm_100+ptx87
-; RUN: %if ptxas %{ %{check} %}
+; RUN: %if ptxas && llvm-20+ %{ %{check} %}
 ; REDEFINE: %{chip} = gfx942
 ; RUN: %{check}
 ; REDEFINE: %{chip} = gfx1100

@@ -8,9 +8,9 @@
 ; REDEFINE: %{chip} = gfx942
 ; RUN: %{check}
 ; REDEFINE: %{chip} = sm_100+ptx87
-; RUN: %if ptxas %{ %{check} %}
+; RUN: %if ptxas && llvm-20+ %{ %{check} %}
 ; REDEFINE: %{chip} = sm_120+ptx87
-; RUN: %if ptxas %{ %{check} %}
+; RUN: %if ptxas && llvm-20+ %{ %{check} %}
 ; REDEFINE: %{chip} = sm_75
 ; RUN: %if ptxas %{ %{check} %}
 ; REDEFINE: %{chip} = sm_86

@@ -1,5 +1,5 @@
 ; With no opt step, llc lowers the math itself.
-; REQUIRES: libdevice, ocml
+; REQUIRES: libdevice, ocml, llvm-22+
 ; RUN: not --crash llc -mtriple=nvptx64 -mcpu=sm_80 %s -o %t.s
 ; RUN: llc -load-pass-plugin=%plugin -mtriple=nvptx64 -mcpu=sm_80 %s -o - | FileCheck %s --implicit-check-not=.extern
 ; RUN: llc -load-pass-plugin=%plugin -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -O0 -filetype=obj %s -o %t.o

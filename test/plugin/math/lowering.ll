@@ -19,14 +19,14 @@ define void @lanes(ptr %p) "gpufix.kernel" noinline optnone {
 
 ; CHECK-LABEL: @keeps_denormals(
 ; PTX-NOT: .ftz
-; PTX: @llvm.nvvm.ex2.approx.f32
+; PTX: @llvm.nvvm.ex2.approx.f{{(32)?}}(
 define float @keeps_denormals(float %x) {
   %y = call float @llvm.exp2(float %x)
   ret float %y
 }
 
 ; CHECK-LABEL: @flushes(
-; PTX: @llvm.nvvm.ex2.approx.ftz.f32
+; PTX: @llvm.nvvm.ex2.approx.ftz.f{{(32)?}}(
 define float @flushes(float %x) "denormal-fp-math-f32"="preserve-sign" {
   %y = call float @llvm.exp2(float %x)
   ret float %y

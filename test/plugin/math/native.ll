@@ -1,4 +1,5 @@
 ; What the back ends get right stays as it is, and no library is opened.
+; REQUIRES: llvm-22+
 ; RUN: echo broken > %t.bc
 ; RUN: opt -mtriple=nvptx64 -S %s -o %t.ll
 ; RUN: env GPUFIX_OPTIONS=device-libs=%t.bc %opt -mtriple=nvptx64 -passes=gpufix -S %s | diff %t.ll -

@@ -6,7 +6,7 @@
 ; RUN: %backend gfx942 < %t.amd
 
 ; PTX-LABEL: .entry with_a_tail(
-; PTX: ld.global.{{v4.b32|v2.b64}}
+; PTX: ld.global.{{v4.[bu]32|v2.[bu]64}}
 ; PTX-LABEL: .entry proved(
 
 ; CHECK-LABEL: @with_a_tail(

@@ -1,6 +1,6 @@
 ; RUN: %opt -passes='gpufix<arch=sm_80;assume-noalias;assume-align=16;assume-align=scale:64>' -S %s -o %t.ll
 ; RUN: FileCheck %s < %t.ll
-; RUN: %backend sm_80 --no-link < %t.ll | FileCheck %s --check-prefix=PTX
+; RUN: %if llvm-20+ %{ %backend sm_80 --no-link < %t.ll | FileCheck %s --check-prefix=PTX %}
 ; RUN: %opt -passes='gpufix<arch=gfx942;assume-noalias>' -S %s | %backend gfx942 --no-link
 ; RUN: %opt -passes='gpufix<arch=sm_80;assume-noalias=scale>' -S %s | FileCheck %s --check-prefix=ONE
 ; RUN: %opt -passes='gpufix<arch=sm_80>' -S %s | FileCheck %s --check-prefix=NONE --implicit-check-not=noalias

@@ -1,5 +1,6 @@
 // A write that only the optimizer can trace is reported, and one on a path that
 // is never taken for the parameter is not.
+// REQUIRES: llvm-20+
 // RUN: not %cuda %with_plugin --offload-arch=sm_90 -O2 -S %s -o /dev/null 2>&1 | FileCheck %s --implicit-check-not=gpufix:
 
 #include "device.h"

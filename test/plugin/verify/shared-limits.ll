@@ -3,7 +3,7 @@
 ; RUN: env GPUFIX_OPTIONS='arch=sm_86;dynamic-shared' not %{verify} 2>&1 | FileCheck %s --check-prefix=CHIP -DCHIP=sm_86 -DMOST=101376
 ; RUN: env GPUFIX_OPTIONS=arch=gfx942 not %{verify} 2>&1 | FileCheck %s --check-prefix=CHIP -DCHIP=gfx942 -DMOST=65536
 ; RUN: %opt -passes='gpufix<arch=sm_90a>' -S %s | %backend sm_90a
-; RUN: %opt -passes='gpufix<arch=gfx950>' -S %s | %backend gfx950
+; RUN: %if llvm-20+ %{ %opt -passes='gpufix<arch=gfx950>' -S %s | %backend gfx950 %}
 
 ; CHECK: in 'k': the kernel needs 102404 bytes of shared memory ('tile' 102400, 'count' 4), but sm_90 allows 49152 statically; use the option dynamic-shared
 ; CHIP: in 'k': the kernel needs 102404 bytes of shared memory ('tile' 102400, 'count' 4), but [[CHIP]] has [[MOST]]; use smaller buffers

@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22+
 ; RUN: %opt -passes=gpufix -disable-output %s 2>&1 | FileCheck %s --implicit-check-not=warning
 
 target triple = "nvptx64-nvidia-cuda"
