@@ -63,10 +63,18 @@ def can_start(sanitizer):
     return works
 
 
+def has_header(name):
+    """A clang with its own sysroot does not see the system's."""
+    source = f"#if !__has_include(<{name}>)\n#error\n#endif".encode()
+    command = [llvm / "clang", "-E", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, check=False)
+    return done.returncode == 0
+
+
 features = {
     "ptxas": shutil.which("ptxas"),
     "cuda-headers": (cuda / "include/cuda.h").exists(),
-    "hip-headers": Path("/usr/include/hip/hip_runtime.h").exists(),
+    "hip-headers": has_header("hip/hip_runtime.h"),
     "libdevice": (cuda / "nvvm/libdevice/libdevice.10.bc").exists(),
     "ocml": Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc").exists(),
     "flang": (llvm / "flang").exists(),

@@ -276,16 +276,18 @@ bool gpufix::isFullNVPTXBarrier(StringRef Name) {
          (Name.ends_with(".all") || Name.starts_with("llvm.nvvm.barrier0"));
 }
 
-bool gpufix::hasCurrentMath(StringRef Intrinsic, bool IsNVIDIA) {
+bool gpufix::hasCurrentMath(StringRef Intrinsic, bool IsNVIDIA, bool IsVector) {
   if (LLVM_VERSION_MAJOR >= 22)
     return true;
-  if (Intrinsic != "frem" && !findIntrinsic(("llvm." + Intrinsic).str()))
+  // frem is no intrinsic, and was inexact on both targets.
+  if (!findIntrinsic(("llvm." + Intrinsic).str()))
     return false;
-  return IsNVIDIA
-             ? !is_contained({"exp2", "frem", "frexp", "ldexp", "tanh"},
-                             Intrinsic)
-             : !is_contained({"frem", "llrint", "llround", "lrint", "lround"},
-                             Intrinsic);
+  if (IsNVIDIA)
+    return !is_contained(
+        {"canonicalize", "cos", "exp2", "frexp", "ldexp", "sin", "tanh"},
+        Intrinsic);
+  return !is_contained({"llrint", "llround", "lrint", "lround"}, Intrinsic) &&
+         !(IsVector && Intrinsic == "frexp");
 }
 
 /// What LLVM takes a triple as.

@@ -119,7 +119,7 @@ inline constexpr bool HasGfx9DirectLoads = LLVM_VERSION_MAJOR >= 20;
 inline constexpr bool CompilesDeadHelpers = LLVM_VERSION_MAJOR >= 20;
 
 /// Whether llc gets this math intrinsic as right as LLVM 22's does.
-bool hasCurrentMath(llvm::StringRef Intrinsic, bool IsNVIDIA);
+bool hasCurrentMath(llvm::StringRef Intrinsic, bool IsNVIDIA, bool IsVector);
 
 // Interfaces that changed their spelling.
 

@@ -38,10 +38,10 @@ static constexpr MathFunction Table[] = {
   {"fma",           "fma",          "f",  "fff", All,      NoBFloat, MF::FusedMultiplyAdd},
   {"fmax",          "maxnum",       "f",  "ff",  All,      All},
   {"fmaximum",      "maximum",      "f",  "ff",  All,      All},
-  {"fmaximum_num",  "maximumnum",   "f",  "ff",  All,      All},
+  {"fmaximum_num",  "maximumnum",   "f",  "ff",  All,      All,      MF::IgnoringNaN},
   {"fmin",          "minnum",       "f",  "ff",  All,      All},
   {"fminimum",      "minimum",      "f",  "ff",  All,      All},
-  {"fminimum_num",  "minimumnum",   "f",  "ff",  All,      All},
+  {"fminimum_num",  "minimumnum",   "f",  "ff",  All,      All,      MF::IgnoringNaN},
   {".fmuladd",      "fmuladd",      "f",  "fff", All,      All},
   {"nearbyint",     "nearbyint",    "f",  "f",   All,      All},
   {"rint",          "rint",         "f",  "f",   All,      All},
@@ -50,7 +50,7 @@ static constexpr MathFunction Table[] = {
   {"sqrt",          "sqrt",         "f",  "f",   All,      All},
   {"trunc",         "trunc",        "f",  "f",   All,      All},
 
-  {".canonicalize", "canonicalize", "f",  "f",   Over16,   All},
+  {".canonicalize", "canonicalize", "f",  "f",   Over16,   All,      MF::Canonical},
   {"frexp",         "frexp",        "fi", "f",   Over16,   All},
   {"ldexp",         "ldexp",        "f",  "fi",  Over16,   All},
   {"fmod",          "frem",         "f",  "ff",  Afn,      NoBFloat},
@@ -69,8 +69,8 @@ static constexpr MathFunction Table[] = {
   {"log2",          "log2",         "f",  "f",   No,       NoDouble, MF::FastLibrary},
   {"pow",           "pow",          "f",  "ff",  No,       No,       MF::Power},
   {".powi",         "powi",         "f",  "fi",  No,       No,       MF::IntegerPower},
-  {"cos",           "cos",          "f",  "f",   AfnFloat, AfnFloat},
-  {"sin",           "sin",          "f",  "f",   AfnFloat, AfnFloat},
+  {"cos",           "cos",          "f",  "f",   AfnFloat, AfnFloat, MF::FastLibrary},
+  {"sin",           "sin",          "f",  "f",   AfnFloat, AfnFloat, MF::FastLibrary},
   {"sincos",        "sincos",       "ff", "f",   No,       No,       MF::SineAndCosine},
   {"sincospi",      "sincospi",     "ff", "f"},
   {"tan",           "tan",          "f",  "f",   No,       No,       MF::FastLibrary},
@@ -167,7 +167,7 @@ bool MathFunction::isNative(ArrayRef<Type *> ResultTypes,
   Types Kind = classify(*getType(OperandTypes));
   if (IsApproximate && Name == "tanh")
     IsApproximate = GPUTarget::get(User)->hasApproximateTanh();
-  if (!hasCurrentMath(Intrinsic, IsNVIDIA) ||
+  if (!hasCurrentMath(Intrinsic, IsNVIDIA, OperandTypes[0]->isVectorTy()) ||
       !((Own.Exact | (IsApproximate ? Own.Approximate : 0)) & Kind))
     return false;
   // Without the instruction, llc rounds to float first.

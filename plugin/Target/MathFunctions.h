@@ -37,6 +37,9 @@ struct MathFunction {
     RintToInteger,
     SplitFraction,
     Modulo,
+    /// No library has these, and an older llc lacks them.
+    Canonical,
+    IgnoringNaN,
     /// A 16-bit type cannot go through float for these.
     NextAfter,
     FusedMultiplyAdd,

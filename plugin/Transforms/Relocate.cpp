@@ -200,7 +200,8 @@ static bool widenMerge(Instruction &Merge, HelperClones &Clones) {
   // A phi may name a block twice, and must then give it one value.
   SmallDenseMap<std::pair<Value *, Instruction *>, Value *> Casts;
   for (Use &Operand : Wide->operands()) {
-    if (Operand->getType() != Merge.getType())
+    // LLVM 21's InstCombine can leave a select between two address spaces.
+    if (!Operand->getType()->isPointerTy())
       continue;
     auto *Phi = dyn_cast<PHINode>(Wide);
     Instruction *Before =

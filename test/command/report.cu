@@ -20,9 +20,9 @@
 
 // AMD: staged 0 0 0 0 {{[1-9][0-9]* +[1-9][0-9]*}} 40000 40000 {{[1-9][0-9]+ +[1-9][0-9]+ [1-9] [1-9]$}}
 
-// JSON: "stock_error":null,"kernels":[{"name":"lookUp","stock":{"frame":256,
+// JSON: "stock_error":null,"kernels":[{"name":"lookUp","stock":{"frame":{{256|512}},
 // JSON-SAME: "gpufix":{"frame":0,{{[^}]*}}"occupancy":32},"worse":false
-// JSON-SAME: "totals":{"stock":{"kernels":2,"kernels_with_frame":1,"frame":256,
+// JSON-SAME: "totals":{"stock":{"kernels":2,"kernels_with_frame":1,"frame":{{256|512}},
 
 #include "device.h"
 

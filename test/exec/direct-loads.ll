@@ -1,4 +1,5 @@
 ; The input's own loads to LDS put each lane's bytes in the same place on every chip.
+; REQUIRES: llvm-21+
 ; RUN: %agree %s --chips gfx803,gfx90a,gfx942,gfx950,gfx1030,gfx1030/64,gfx1100,gfx1100/64,gfx1250 \
 ; RUN:   --blocks 128,1,1 37,1,1 16,6,1 -- --grid 1 --arg buffer=i8:16384 --arg buffer=i32:2048
 

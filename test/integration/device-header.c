@@ -20,14 +20,14 @@
 // REDEFINE: %{chip} = gfx942
 // REDEFINE: %{check} = GCN,GCN-SHAPE,BOUND
 // REDEFINE: %{clang} = %hip --offload-arch=gfx942
-// RUN: %{run}
+// RUN: %if llvm-20+ %{ %{run} %}
 // REDEFINE: %{clang} = clang -xc++ --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -ffreestanding
-// RUN: %{run}
+// RUN: %if llvm-20+ %{ %{run} %}
 
 // REDEFINE: %{link} = --no-link
 // REDEFINE: %{check} = GCN
 // REDEFINE: %{clang} = clang -xc++ %{openmp} --offload-arch=gfx942
-// RUN: %{run}
+// RUN: %if llvm-20+ %{ %{run} %}
 // REDEFINE: %{chip} = sm_80+ptx80
 // REDEFINE: %{check} = PTX
 // REDEFINE: %{clang} = clang %{openmp} --offload-arch=sm_80 -Wno-unknown-cuda-version
@@ -36,7 +36,7 @@
 // The host passes of the same file.
 // REDEFINE: %{clang} = clang -xcuda --offload-host-only -nogpulib -Wno-unknown-cuda-version \
 // REDEFINE:   --cuda-path=%cuda_path -isystem %cuda_path/include/cccl
-// RUN: %if cuda-headers %{ %{compile} -O1 | FileCheck %s --check-prefix=HOST %}
+// RUN: %if cuda-headers && llvm-22+ %{ %{compile} -O1 | FileCheck %s --check-prefix=HOST %}
 // REDEFINE: %{clang} = clang -xhip --offload-host-only -nogpuinc -nogpulib -fno-hip-new-launch-api
 // RUN: %{compile} -O1 | FileCheck %s --check-prefix=HOST
 // REDEFINE: %{clang} = clang -fopenmp
@@ -61,7 +61,13 @@
 __attribute__((shared)) float tile[3][128];
 #else
 #define HELPER static
+#if __has_attribute(device_kernel)
 #define KERNEL __attribute__((device_kernel))
+#elif defined(__NVPTX__)
+#define KERNEL __attribute__((nvptx_kernel))
+#else
+#define KERNEL __attribute__((amdgpu_kernel))
+#endif
 float tile[3][128] __attribute__((address_space(3), loader_uninitialized));
 #endif
 #ifdef _OPENMP

@@ -1,6 +1,6 @@
 // llvm.exp.f32 takes no more PTX instructions than expf does through clang's
 // CUDA headers.
-// REQUIRES: cuda-headers, libdevice
+// REQUIRES: cuda-headers, libdevice, llvm-22+
 // DEFINE: %{ptx} = clang++ -O3 -S --cuda-device-only --offload-arch=sm_80 --cuda-path=%cuda_path \
 // DEFINE:   -isystem %cuda_path/include/cccl -Wno-unknown-cuda-version %s -o -
 // RUN: %{ptx} | grep -c ';$' > %t.stock

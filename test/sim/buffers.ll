@@ -1,6 +1,7 @@
 ; Buffer resources, and the direct loads that take a pointer or a resource. The
 ; input is 1..8, and the two lanes' words of the tile are the result.
 
+; REQUIRES: llvm-22+
 ; RUN: %gpufix_sim %s --grid 1 --block 2 --print --arg buffer=i32:2 \
 ; RUN:   --kernel raw --kernel raw_words --kernel indexed --kernel plain \
 ; RUN:   --kernel fat_pointer --kernel fat_access --kernel generic \

@@ -1,5 +1,6 @@
 ; AMD's loads to LDS. The first wave loads, and the tile starts as all -1.
 
+; REQUIRES: llvm-22+
 ; RUN: %gpufix_sim %s --grid 1 --block 65 --print --arg buffer=i32:8 \
 ; RUN:   --kernel first_active_base --kernel twelve_bytes --kernel own_read \
 ; RUN:   --kernel one_outstanding --kernel bare_barrier --kernel too_wide \

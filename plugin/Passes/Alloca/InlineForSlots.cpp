@@ -9,11 +9,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/ControlFlow.h"
+#include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
 #include "Analysis/SlotUses.h"
 #include "Passes/Alloca/Alloca.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -31,7 +33,9 @@ static bool canInline(CallBase &Call) {
                   return Caller.getFnAttribute(Name) ==
                          Callee.getFnAttribute(Name);
                 }) &&
-         isInlineViable(Callee).isSuccess() && !isRecursive(Callee);
+         isInlineViable(Callee).isSuccess() && !isRecursive(Callee) &&
+         // Those would need a stacksave, which not every back end has.
+         none_of(instructions(Callee), isDynamicSlot);
 }
 
 static bool hasOnlyFixedAccesses(const PointerUses &Uses) {

@@ -84,6 +84,10 @@ static bool lowerHelperByVal(Module &M) {
         reportError(F, describe(Arg) +
                            " is byval in an address space that cannot "
                            "hold the copy; make it a generic pointer");
+      if (!F.isDeclaration() && !F.hasLocalLinkage())
+        remarkDone(PassID::KernelArgs, "CallersCopy", F,
+                   describe(Arg) + " is now copied by its callers, so those in "
+                                   "other modules need the plugin too");
       Arg.removeAttr(Attribute::ByVal);
       MayUseArguments(F);
       Changed = true;

@@ -51,6 +51,10 @@ ValueList Formulas::emit(const MathFunction &Row, ValueList Operands,
   if (Row.isNative(Types, getTypes(Operands), IsApproximate, User))
     return emitNative(Row, Operands, Types);
 
+  if (Row.Method == MathFunction::IgnoringNaN)
+    return {emitIgnoringNaN(Row, Operands[0], Operands[1])};
+  if (Row.Method == MathFunction::Canonical && Ty->getScalarSizeInBits() != 16)
+    return {emitCanonical(Operands[0])};
   if (Ty->getScalarSizeInBits() != 16)
     return emitFromLibrary(Row, Operands, Types);
   if (Row.Method == MathFunction::NextAfter)
@@ -207,6 +211,24 @@ Value *Formulas::emitFastPower(Value *X, Value *Y) {
       B.CreateAnd(B.createIsFPClass(X, fcNegNormal | fcNegSubnormal),
                   B.CreateNot(IsWhole(Y)));
   return B.CreateSelect(IsComplex, ConstantFP::getQNaN(Ty), Signed);
+}
+
+Value *Formulas::emitIgnoringNaN(const MathFunction &Row, Value *X, Value *Y) {
+  X = B.CreateSelect(B.CreateFCmpUNO(X, X), Y, X);
+  Y = B.CreateSelect(B.CreateFCmpUNO(Y, Y), X, Y);
+  return emit(Row.name().drop_back(StringRef("_num").size()), {X, Y});
+}
+
+Value *Formulas::emitCanonical(Value *X) {
+  Type *Ty = X->getType();
+  const fltSemantics &Format = Ty->getFltSemantics();
+  if (B.GetInsertBlock()->getParent()->getDenormalMode(Format) ==
+      DenormalMode::getPreserveSign()) {
+    Value *Least = ConstantFP::get(Ty, APFloat::getSmallestNormalized(Format));
+    Value *Zero = emit("copysign", {ConstantFP::getZero(Ty), X});
+    X = B.CreateSelect(B.CreateFCmpOLT(emit("fabs", {X}), Least), Zero, X);
+  }
+  return B.CreateSelect(B.CreateFCmpUNO(X, X), ConstantFP::getQNaN(Ty), X);
 }
 
 /// The neighbours of a number have the neighbouring bit patterns.

@@ -39,6 +39,9 @@ private:
                                         const ValueList &Operands,
                                         llvm::Type *ResultTy);
   llvm::Value *emitFastPower(llvm::Value *X, llvm::Value *Y);
+  llvm::Value *emitIgnoringNaN(const MathFunction &Row, llvm::Value *X,
+                               llvm::Value *Y);
+  llvm::Value *emitCanonical(llvm::Value *X);
   llvm::Value *emitNextAfter(llvm::Value *X, llvm::Value *Y);
   llvm::Value *emitFusedBFloat(const ValueList &Operands);
   llvm::Value *emitLongPower(llvm::Value *X, llvm::Value *N);

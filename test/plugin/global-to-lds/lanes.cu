@@ -1,5 +1,5 @@
 // One thread's copy is a direct load only where the lanes are proved to fit.
-// REQUIRES: llvm-20+
+// REQUIRES: llvm-21+
 // RUN: %hip %with_plugin --offload-arch=gfx950 -O2 -S -emit-llvm %s -o %t && FileCheck %s < %t
 // RUN: %backend gfx950 < %t
 // RUN: %hip %with_plugin --offload-arch=gfx950 -O0 -S -emit-llvm %s -o - | FileCheck %s --check-prefix=O0

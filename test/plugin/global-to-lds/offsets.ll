@@ -4,8 +4,8 @@
 ; RUN: %opt -passes='gpufix<arch=gfx1030>' -S %s | %opt -passes=gpufix -S | FileCheck %s --check-prefixes=CHECK,GFX10
 
 ; Stock llc folds the source's constants into the offset, on gfx90a as on gfx10.
-; RUN: %backend gfx90a < %s | FileCheck %s --check-prefix=STOCK
-; RUN: %backend gfx1030 < %s | FileCheck %s --check-prefix=STOCK
+; RUN: %if llvm-22+ %{ %backend gfx90a < %s | FileCheck %s --check-prefix=STOCK %}
+; RUN: %if llvm-22+ %{ %backend gfx1030 < %s | FileCheck %s --check-prefix=STOCK %}
 ; RUN: %opt -passes='gpufix<arch=gfx90a>' %s | %backend gfx90a | FileCheck %s --check-prefix=ASM
 ; RUN: %opt -passes='gpufix<arch=gfx1030>' %s | %backend gfx1030 | FileCheck %s --check-prefix=ASM
 

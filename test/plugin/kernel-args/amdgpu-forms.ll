@@ -1,7 +1,9 @@
 ; RUN: %opt -disable-verify -passes=gpufix-kernel-args -S %s -o %t && FileCheck %s < %t
 ; RUN: %backend gfx942 < %t | FileCheck %s --check-prefix=FIGURES
 ; RUN: %opt -disable-verify -passes='default<O0>' %s | %backend gfx942 -O0 | FileCheck %s --check-prefix=FIGURES
+; RUN: %opt -disable-verify -passes=gpufix-kernel-args -pass-remarks=gpufix -disable-output %s 2>&1 | FileCheck %s --check-prefix=REMARK
 
+; REMARK: in 'helper': parameter 0 ('t') is now copied by its callers
 ; FIGURES: parameters=[0:4 16:256 272:8]
 
 target triple = "amdgcn-amd-amdhsa"

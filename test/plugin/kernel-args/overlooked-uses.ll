@@ -4,7 +4,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK-LABEL: .entry through_freeze(
-; CHECK: st.local
+; CHECK: {{ld|st}}.local
 define ptx_kernel void @through_freeze(ptr byval([64 x i32]) %t, i32 %i, ptr %out) {
   %p = getelementptr i32, ptr %t, i32 %i
   %frozen = freeze ptr %p
