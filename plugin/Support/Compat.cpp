@@ -280,7 +280,8 @@ bool gpufix::hasCurrentMath(StringRef Intrinsic, bool IsNVIDIA, bool IsVector) {
   if (LLVM_VERSION_MAJOR >= 22)
     return true;
   // frem is no intrinsic, and was inexact on both targets.
-  if (!findIntrinsic(("llvm." + Intrinsic).str()))
+  if (!findIntrinsic(("llvm." + Intrinsic).str()) ||
+      Intrinsic.ends_with("imumnum"))
     return false;
   if (IsNVIDIA)
     return !is_contained(
