@@ -77,7 +77,7 @@ def compile_ir(source: Path, arch: str, level: int = 3, link: bool = True) -> Co
         # ptxas passes a helper's aggregate parameters on the stack too.
         frame = largest(r"__local_depot\d+\[(\d+)\]", assembly)
         frame += largest(r"\.func[^{;]*_param_\d+\[(\d+)\]", assembly)
-        shared = largest(r"\.shared .*\[(\d+)\]", assembly)
+        shared = sum(map(int, re.findall(r"\.shared .*\[(\d+)\]", assembly)))
     return Compiled(assembly, frame, shared, ptx_parameters(assembly))
 
 

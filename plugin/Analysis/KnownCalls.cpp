@@ -144,11 +144,14 @@ bool gpufix::isPrintf(const CallBase &Call) {
 
 bool gpufix::isLibraryCall(const CallBase &Call) {
   StringRef Name = getDeclaredName(Call);
-  return !Name.empty() && !Name.starts_with("llvm.") &&
-         (isPrintf(Call) || startsWithAny(Call, {"__nv_", "__ocml_"}) ||
-          is_contained({"__assertfail", "__nvvm_reflect", "malloc", "free"},
-                       Name) ||
-          MathSymbol::find(*Call.getCalledFunction()));
+  if (Name.empty() || Name.starts_with("llvm."))
+    return false;
+  if (isPrintf(Call) || startsWithAny(Call, {"__nv_", "__ocml_"}) ||
+      is_contained({"__assertfail", "__nvvm_reflect"}, Name))
+    return true;
+  // With -fno-builtin, another module may define these as it likes.
+  return !Call.isNoBuiltin() && (Name == "malloc" || Name == "free" ||
+                                 MathSymbol::find(*Call.getCalledFunction()));
 }
 
 bool gpufix::isPlainAssembly(const CallBase &Call) {
@@ -223,9 +226,9 @@ bool gpufix::isMatrixAccess(const CallBase &Call) {
 AsyncStep gpufix::getAsyncStep(const CallBase &Call) {
   std::optional<Marker> Kind = getMarker(Call);
   StringRef Name = getDeclaredName(Call);
-  // llc ends the other direct loads at a barrier's fence.
   if (isPerThreadCopy(Call) ||
-      Name.starts_with("llvm.amdgcn.global.load.async."))
+      Name.starts_with("llvm.amdgcn.global.load.async.") ||
+      (!FenceEndsDirectLoads && isCopyToShared(Call)))
     return {AsyncStep::Copy};
   if (Kind == Marker::CopyCommit || Name == "llvm.nvvm.cp.async.commit.group")
     return {AsyncStep::Commit};

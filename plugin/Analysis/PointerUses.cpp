@@ -5,6 +5,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/KnownCalls.h"
 #include "Analysis/Origins.h"
+#include "Support/Compat.h"
 #include "Target/AMDGPU.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -178,6 +179,8 @@ void PointerUses::visitSpill(Use &Destination, Carrier C) {
 }
 
 void PointerUses::visitCall(CallBase &Call, Use &U, Carrier C) {
+  if (Call.isLifetimeStartOrEnd() && !getMarkedSlot(Call))
+    return escape(U);
   if (Call.isLifetimeStartOrEnd() || Call.isDroppable())
     return;
   if (!Call.isArgOperand(&U))

@@ -4,6 +4,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/KnownCalls.h"
 #include "Analysis/Markers.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -65,8 +66,20 @@ bool SharedBuffers::readsDynamicSize(const Instruction &I) {
          Text.ends_with(SizeRegister);
 }
 
+void SharedBuffers::findNames(StringRef Assembly, Module &M) {
+  auto IsInName = [](char C) { return isAlnum(C) || C == '_' || C == '$'; };
+  while (!(Assembly = Assembly.drop_until(IsInName)).empty()) {
+    StringRef Word = Assembly.take_while(IsInName);
+    Assembly = Assembly.drop_front(Word.size());
+    if (GlobalVariable *Named = M.getNamedGlobal(Word);
+        Named && Named->getAddressSpace() == SharedSpace)
+      NamedInAssembly.insert(Named);
+  }
+}
+
 SharedBuffers::SharedBuffers(Function &Kernel)
     : Functions(withCallees(&Kernel)) {
+  findNames(Kernel.getParent()->getModuleInlineAsm(), *Kernel.getParent());
   SmallSetVector<Constant *, 16> Constants;
   for (Function *F : Functions) {
     for (Instruction &I : instructions(*F)) {
@@ -78,6 +91,7 @@ SharedBuffers::SharedBuffers(Function &Kernel)
       if (!Call || getVisibleCallee(*Call) || isLibraryCall(*Call))
         continue;
       Function *Callee = Call->getCalledFunction();
+      findNames(getAssembly(I), *F->getParent());
       if (getAssembly(I).contains(SizeRegister) && !readsDynamicSize(I))
         HiddenSizeRead = &I;
       if (Callee ? !Callee->isIntrinsic() && !getMarkerInfo(*Callee)
@@ -121,6 +135,8 @@ bool gpufix::findUsers(Constant &Variable, FunctionSet &Users) {
 }
 
 Refusal SharedBuffers::whyPinned(GlobalVariable &Buffer) const {
+  if (NamedInAssembly.contains(&Buffer))
+    return "assembly names it";
   FunctionSet Users;
   if (!findUsers(Buffer, Users))
     return "another variable holds its address";
@@ -143,6 +159,8 @@ Refusal SharedBuffers::whyNotDynamic() const {
   if (HiddenSizeRead)
     return "inline assembly reads " + SizeRegister.str() +
            " among other things";
+  if (!NamedInAssembly.empty())
+    return "assembly names " + describe(*NamedInAssembly.front());
   for (GlobalVariable *Buffer : Buffers)
     if (Refusal Why = whyPinned(*Buffer))
       return describe(*Buffer) + " cannot move: " + *Why;

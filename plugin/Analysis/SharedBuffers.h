@@ -46,7 +46,10 @@ public:
   static bool hasAny(const llvm::Module &M);
 
 private:
+  void findNames(llvm::StringRef Assembly, llvm::Module &M);
+
   FunctionSet Functions;
+  llvm::SmallSetVector<llvm::GlobalVariable *, 2> NamedInAssembly;
   llvm::SmallSetVector<llvm::GlobalVariable *, 8> Buffers;
   /// A call of code that is out of sight.
   llvm::Instruction *UnknownCall = nullptr;

@@ -1,6 +1,7 @@
 //===- SlotUses.cpp - Whether a slot could live in registers --------------===//
 
 #include "Analysis/SlotUses.h"
+#include "Support/Compat.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -76,7 +77,7 @@ FixedUses::FixedUses(Instruction &Address) {
       else if (isa<PHINode, SelectInst>(I))
         Choices.insert(&I);
       else
-        AreAllFixed &= I.isLifetimeStartOrEnd();
+        AreAllFixed &= getMarkedSlot(I) != nullptr;
     }
   }
 }

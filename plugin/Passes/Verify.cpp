@@ -27,7 +27,10 @@ static void checkGridConstant(Argument &Arg) {
   if (!isKernel(F))
     reportError(F,
                 Subject + ", which is valid only on a kernel; remove it here");
-  else if (!Arg.hasAttribute(GPUTarget::get(F)->parameterForm().Kind))
+  // clang puts it on a number too, where it means nothing.
+  else if (!Arg.hasAttribute(GPUTarget::get(F)->parameterForm().Kind) &&
+           !Arg.getType()->isIntOrIntVectorTy() &&
+           !Arg.getType()->isFPOrFPVectorTy())
     reportError(F, Subject +
                        " without byval; add byval, or state its layout "
                        "with the option by-value=" +

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
@@ -52,14 +53,25 @@ static Function *getAnnotated(const MDNode &Entry) {
              : nullptr;
 }
 
-/// The key at \p At in \p Entry, if LLVM 22 says the same in another way.
-static StringRef getReplacedKey(const MDNode &Entry, unsigned At) {
+static StringRef getKey(const MDNode &Entry, unsigned At) {
   const auto *Key = dyn_cast_or_null<MDString>(Entry.getOperand(At));
-  return Key && is_contained({"kernel", "grid_constant", "maxntidx", "maxntidy",
-                              "maxntidz", "reqntidx", "reqntidy", "reqntidz"},
-                             Key->getString())
-             ? Key->getString()
-             : "";
+  return Key ? Key->getString() : "";
+}
+
+/// Whether the annotations with \p Key are written anew from the attributes.
+static bool isRewritten(StringRef Key) {
+  return is_contained({"kernel", "grid_constant", "maxntidx", "maxntidy",
+                       "maxntidz", "reqntidx", "reqntidy", "reqntidz"},
+                      Key);
+}
+
+/// \p Packed has a parameter's number, from 1, above 16 bits of alignment.
+static void readAlignment(Function &F, uint64_t Packed) {
+  uint64_t ArgNo = (Packed >> 16) - 1, Bytes = Packed & 0xffff;
+  if (ArgNo < F.arg_size() && isPowerOf2_64(Bytes) && Bytes <= 256 &&
+      !F.getParamStackAlign(ArgNo))
+    F.addParamAttr(
+        ArgNo, Attribute::getWithStackAlignment(F.getContext(), Align(Bytes)));
 }
 
 static void readAnnotation(Function &F, StringRef Key, Metadata *Value) {
@@ -74,7 +86,9 @@ static void readAnnotation(Function &F, StringRef Key, Metadata *Value) {
   auto *Number = mdconst::dyn_extract_or_null<ConstantInt>(Value);
   if (Number && Number->isOne() && Key == "kernel" && !hasKernelConvention(F))
     F.setCallingConv(CallingConv::PTX_Kernel);
-  if (!Number || !Key.contains("ntid"))
+  if (Number && Key == "align")
+    readAlignment(F, Number->getLimitedValue());
+  if (!Number || !isRewritten(Key) || !Key.contains("ntid"))
     return;
   std::string Name = ("nvvm." + Key.drop_back()).str();
   SmallVector<StringRef, 3> Sizes;
@@ -87,11 +101,12 @@ static void readAnnotation(Function &F, StringRef Key, Metadata *Value) {
 }
 
 void gpufix::readAnnotations(Module &M) {
-  for (MDNode *Entry : getAnnotations(M))
+  // Backwards, since of two with one key llc takes the first.
+  NodeList Entries = getAnnotations(M);
+  for (MDNode *Entry : reverse(Entries))
     if (Function *F = getAnnotated(*Entry))
-      for (unsigned At = 1; At != Entry->getNumOperands(); At += 2)
-        readAnnotation(*F, getReplacedKey(*Entry, At),
-                       Entry->getOperand(At + 1));
+      for (unsigned At = Entry->getNumOperands() - 1; At != 0; At -= 2)
+        readAnnotation(*F, getKey(*Entry, At - 1), Entry->getOperand(At));
 }
 
 static void annotate(Function &F, NodeList &Entries) {
@@ -131,7 +146,7 @@ static bool writeAnnotations(Module &M) {
     }
     SmallVector<Metadata *, 4> Rest = {Entry->getOperand(0)};
     for (unsigned At = 1; At != Entry->getNumOperands(); At += 2)
-      if (getReplacedKey(*Entry, At).empty())
+      if (!isRewritten(getKey(*Entry, At)))
         Rest.append({Entry->getOperand(At), Entry->getOperand(At + 1)});
     if (Rest.size() > 1)
       After.push_back(MDNode::get(M.getContext(), Rest));
@@ -227,6 +242,35 @@ bool gpufix::withKernelAttributes(Module &M, function_ref<bool()> Rewrite) {
 
 #endif
 
+void gpufix::copyAnnotations(Function &Original, Function &Clone) {
+  Module &M = *Original.getParent();
+  for (MDNode *Entry : getAnnotations(M)) {
+    SmallVector<Metadata *, 4> Parts(Entry->operands());
+    if (Parts.empty() ||
+        mdconst::dyn_extract_or_null<Function>(Parts[0]) != &Original)
+      continue;
+    Parts[0] = ValueAsMetadata::get(&Clone);
+    M.getNamedMetadata(Annotations)
+        ->addOperand(MDNode::get(M.getContext(), Parts));
+  }
+}
+
+AllocaInst *gpufix::getMarkedSlot(const Instruction &I) {
+  if (!I.isLifetimeStartOrEnd())
+    return nullptr;
+  return dyn_cast<AllocaInst>(
+      I.getOperand(LLVM_VERSION_MAJOR >= 22 ? 0 : 1)->stripPointerCasts());
+}
+
+void gpufix::forgetLifetimeSizes(AllocaInst &Slot) {
+  if (LLVM_VERSION_MAJOR >= 22)
+    return;
+  for (Instruction &I : instructions(*Slot.getFunction()))
+    if (I.isLifetimeStartOrEnd() &&
+        (getMarkedSlot(I) == &Slot || !getMarkedSlot(I)))
+      I.setOperand(0, Constant::getAllOnesValue(I.getOperand(0)->getType()));
+}
+
 Intrinsic::ID gpufix::findIntrinsic(StringRef Name) {
 #if LLVM_VERSION_MAJOR >= 20
   return Intrinsic::lookupIntrinsicID(Name);
@@ -276,7 +320,8 @@ bool gpufix::isFullNVPTXBarrier(StringRef Name) {
          (Name.ends_with(".all") || Name.starts_with("llvm.nvvm.barrier0"));
 }
 
-bool gpufix::hasCurrentMath(StringRef Intrinsic, bool IsNVIDIA, bool IsVector) {
+bool gpufix::hasCurrentMath(StringRef Intrinsic, bool IsNVIDIA,
+                            const Type &Ty) {
   if (LLVM_VERSION_MAJOR >= 22)
     return true;
   // frem is no intrinsic, and was inexact on both targets.
@@ -288,7 +333,9 @@ bool gpufix::hasCurrentMath(StringRef Intrinsic, bool IsNVIDIA, bool IsVector) {
         {"canonicalize", "cos", "exp2", "frexp", "ldexp", "sin", "tanh"},
         Intrinsic);
   return !is_contained({"llrint", "llround", "lrint", "lround"}, Intrinsic) &&
-         !(IsVector && Intrinsic == "frexp");
+         !(Intrinsic == "frexp" && Ty.isVectorTy()) &&
+         // llc takes e for the base.
+         !(Intrinsic == "exp10" && Ty.getScalarSizeInBits() == 16);
 }
 
 /// What LLVM takes a triple as.

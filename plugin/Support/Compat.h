@@ -88,6 +88,22 @@ void readAnnotations(llvm::Module &M);
 /// module.
 bool withKernelAttributes(llvm::Module &M, llvm::function_ref<bool()> Rewrite);
 
+/// Gives \p Clone the annotations of \p Original.
+void copyAnnotations(llvm::Function &Original, llvm::Function &Clone);
+
+/// llc 19 takes a grid_constant's address whatever the chip and the PTX
+/// version.
+inline constexpr bool ChecksGridConstant = LLVM_VERSION_MAJOR >= 20;
+
+// Lifetime markers, which before LLVM 22 take a size and any pointer.
+
+/// The slot that the lifetime marker \p I is for; null if \p I is no marker, or
+/// is given anything but a slot's start.
+llvm::AllocaInst *getMarkedSlot(const llvm::Instruction &I);
+
+/// For a slot that has shrunk: a marker of the old size would not alias it.
+void forgetLifetimeSizes(llvm::AllocaInst &Slot);
+
 // Intrinsics.
 
 /// not_intrinsic if this LLVM has none of that name.
@@ -115,11 +131,15 @@ inline constexpr llvm::StringLiteral FenceSpaceTag =
 /// llc 19 crashes on gfx9 when arithmetic follows a direct load to LDS.
 inline constexpr bool HasGfx9DirectLoads = LLVM_VERSION_MAJOR >= 20;
 
-/// It also crashes on an AMDGPU function that is internal and unused.
+/// Whether llc waits for direct loads at a barrier's release fence.
+inline constexpr bool FenceEndsDirectLoads = LLVM_VERSION_MAJOR >= 22;
+
+/// llc 19 crashes on an AMDGPU function that is internal and unused.
 inline constexpr bool CompilesDeadHelpers = LLVM_VERSION_MAJOR >= 20;
 
 /// Whether llc gets this math intrinsic as right as LLVM 22's does.
-bool hasCurrentMath(llvm::StringRef Intrinsic, bool IsNVIDIA, bool IsVector);
+bool hasCurrentMath(llvm::StringRef Intrinsic, bool IsNVIDIA,
+                    const llvm::Type &Ty);
 
 // Interfaces that changed their spelling.
 

@@ -83,6 +83,8 @@ static constexpr Chip Chips[] = {
     {"gfx909",          Gfx9Loads,    64,   64},
     {"gfx90a",          Gfx9Loads,    64,   64},
     {"gfx90c",          Gfx9Loads,    64,   64},
+    {"gfx940",          Gfx942Loads,  64,   64},
+    {"gfx941",          Gfx942Loads,  64,   64},
     {"gfx942",          Gfx942Loads,  64,   64},
     {"gfx950",          Gfx950Loads,  64,  160},
     {"gfx9-generic",    Gfx9Loads,    64,   64},

@@ -167,7 +167,7 @@ bool MathFunction::isNative(ArrayRef<Type *> ResultTypes,
   Types Kind = classify(*getType(OperandTypes));
   if (IsApproximate && Name == "tanh")
     IsApproximate = GPUTarget::get(User)->hasApproximateTanh();
-  if (!hasCurrentMath(Intrinsic, IsNVIDIA, OperandTypes[0]->isVectorTy()) ||
+  if (!hasCurrentMath(Intrinsic, IsNVIDIA, *OperandTypes[0]) ||
       !((Own.Exact | (IsApproximate ? Own.Approximate : 0)) & Kind))
     return false;
   // Without the instruction, llc rounds to float first.

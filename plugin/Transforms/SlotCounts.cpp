@@ -43,7 +43,7 @@ static Value *getIntendedCount(AllocaInst &Slot) {
     return Count;
 
   // The same size, spelled n * sizeof(T).
-  auto *Product = dyn_cast<BinaryOperator>(Bytes);
+  auto *Product = dyn_cast<Operator>(Bytes);
   if (!Product || Product->getOpcode() != Instruction::Mul)
     return nullptr;
   for (unsigned Side : {0, 1})

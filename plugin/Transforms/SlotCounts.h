@@ -5,6 +5,7 @@
 
 #include "Analysis/Analyses.h"
 #include "Analysis/Footprint.h"
+#include "Support/Compat.h"
 
 namespace gpufix {
 
@@ -26,6 +27,7 @@ inline uint64_t getElementBytes(llvm::Type &Element,
 
 inline void markRepaired(llvm::AllocaInst &Slot) {
   Slot.setMetadata(RepairedMetadata, llvm::MDNode::get(Slot.getContext(), {}));
+  forgetLifetimeSizes(Slot);
 }
 
 /// Returns whether it changed \p F, and keeps \p AM up to date.

@@ -14,7 +14,7 @@
 // REDEFINE: %{check} = PTX,PTX-SHAPE,BOUND
 // REDEFINE: %{clang} = %cuda --offload-arch=sm_80
 // RUN: %{run}
-// REDEFINE: %{clang} = clang --target=nvptx64-nvidia-cuda -march=sm_80 -ffreestanding -std=c99 -pedantic
+// REDEFINE: %{clang} = clang --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx80 -ffreestanding -std=c99 -pedantic
 // RUN: %{run}
 
 // REDEFINE: %{chip} = gfx942
@@ -30,7 +30,7 @@
 // RUN: %if llvm-20+ %{ %{run} %}
 // REDEFINE: %{chip} = sm_80+ptx80
 // REDEFINE: %{check} = PTX
-// REDEFINE: %{clang} = clang %{openmp} --offload-arch=sm_80 -Wno-unknown-cuda-version
+// REDEFINE: %{clang} = clang %{openmp} --offload-arch=sm_80 --cuda-feature=+ptx80 -Wno-unknown-cuda-version
 // RUN: %{run}
 
 // The host passes of the same file.

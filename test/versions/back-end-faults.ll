@@ -11,6 +11,7 @@ define internal void @unused() {
 }
 
 define internal void @called_by_unused() {
+  call void @unused()
   ret void
 }
 

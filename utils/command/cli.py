@@ -38,6 +38,17 @@ def make_job(args: argparse.Namespace) -> Job:
     return Job(args.arch, args.level, args.plugin, options, args.clang_flags, ptx)
 
 
+def write_whole(output: Path, data: bytes) -> None:
+    """A failure leaves what was there."""
+    if output.exists() and not output.is_file():
+        output.write_bytes(data)
+        return
+    with tempfile.TemporaryDirectory(dir=output.parent) as new:
+        whole = Path(new, output.name)
+        whole.write_bytes(data)
+        whole.replace(output)
+
+
 def run_compile(args: argparse.Namespace) -> None:
     output, kind = args.output, args.output.suffix
     kinds = AMD_OUTPUTS if args.arch.is_amd else NVIDIA_OUTPUTS
@@ -45,6 +56,8 @@ def run_compile(args: argparse.Namespace) -> None:
         raise Failure(
             f"{output}: for {args.arch.chip}, the output ends in {', '.join(kinds)}"
         )
+    if os.path.realpath(output) == os.path.realpath(args.input):
+        raise Failure(f"{output}: this is the input; give the output another name")
     job = make_job(args)
     with concerning(args.input):
         result = Input(args.input, job).optimize(with_plugin=True)
@@ -60,10 +73,8 @@ def run_compile(args: argparse.Namespace) -> None:
             data = llc(data, target, job.level)
         if kind == ".cubin":
             data = assemble_ptx(data, target, link=True)[0]
-    with concerning(str(output)), tempfile.TemporaryDirectory(dir=output.parent) as new:
-        whole = Path(new, output.name)
-        whole.write_bytes(data)
-        whole.replace(output)
+    with concerning(str(output)):
+        write_whole(Path(os.path.realpath(output)), data)
 
 
 def run_report(args: argparse.Namespace) -> None:
@@ -100,6 +111,9 @@ def run_flags(args: argparse.Namespace) -> None:
         if not args.arch.is_amd:
             load = f"--plugin-opt={load}"
         flags += [f"-Xoffload-linker-{args.arch.triple}", load]
+    if args.compiler == "clang" and len(flags) > 1:
+        # A compile has no use for the link's flags, and -Werror would stop it.
+        flags = ["--start-no-unused-arguments", *flags, "--end-no-unused-arguments"]
     print(shlex.join(flags))
 
 
@@ -208,6 +222,9 @@ def main(plugin: Path, version: str) -> int:
         return 1
     except BrokenPipeError:
         os._exit(128 + signal.SIGPIPE)
+    except OSError as error:
+        print(f"gpufix: error: cannot print: {error.strerror}", file=sys.stderr)
+        os._exit(1)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 0

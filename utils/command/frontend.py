@@ -13,6 +13,8 @@ from .tools import CUDA, LLVM_BIN, Failure, ToolError, pipe
 SOURCE_SUFFIXES = {".cu", ".hip"}
 UNVERIFIED = ["-disable-verify", "-disable-auto-upgrade-debug-info"]
 TRIPLE = re.compile(rb'(?m)^target triple = "(?!unknown)(.+)"')
+# The plugin gives a target only to a module with a sign of device code.
+ANCHOR = b'define internal void @gpufix.anchor() "gpufix.kernel" { ret void }'
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,11 @@ class Input:
             # opt chooses its cost model before any pass can set the triple.
             if not TRIPLE.search(ir):
                 ir, early = self.run_tool(*opt, "-passes=gpufix-interface", data=ir)
+            if not TRIPLE.search(ir):
+                ir, early = self.run_tool(
+                    *opt, "-passes=gpufix-interface", data=ir + ANCHOR
+                )
+                ir = re.sub(rb"define .*@gpufix\.anchor\(.*\n  ret void\n}", b"", ir)
         if not TRIPLE.search(ir):
             opt += [f"-mtriple={job.target.triple}"]
         passes = f"-passes=default<O{job.level}>,verify"

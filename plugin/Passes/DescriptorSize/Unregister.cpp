@@ -15,6 +15,7 @@
 #include "Passes/DescriptorSize/Unregister.h"
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Origins.h"
+#include "Support/Compat.h"
 #include "Transforms/Cleanup.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/EHPersonalities.h"
@@ -164,7 +165,7 @@ static Lifetime findLifetime(const StackRegistration &Registration,
       Registration.Calls,
       [&](Instruction &I) {
         return isCallOf(I, Intrinsic::lifetime_end) &&
-               is_contained(I.operands(), &Object);
+               getMarkedSlot(I) == &Object;
       },
       Life.Ends);
   // If the program registers the object too, its releases may be for that. One

@@ -13,12 +13,14 @@
 
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
+#include "Analysis/KnownCalls.h"
 #include "Analysis/Markers.h"
 #include "Passes/Passes.h"
 #include "Support/Compat.h"
 #include "Support/Diagnostics.h"
 #include "Target/NVPTX.h"
 #include "Transforms/ByValue.h"
+#include "Transforms/Cleanup.h"
 #include "Transforms/SharedSlots.h"
 #include "Transforms/Signature.h"
 #include "Transforms/SlotCounts.h"
@@ -183,6 +185,19 @@ static bool hasSharedSlot(Function &F) {
   });
 }
 
+/// A function of another module may hold a barrier, and the producer of
+/// target-neutral IR does not say so.
+static void assumeImportsConverge(Module &M) {
+  SmallVector<Function *, 8> Imports;
+  for (Function &F : M)
+    if (F.isDeclaration() && !F.isIntrinsic() && !getMarkerInfo(F) &&
+        !F.hasNoSync() && !all_of(getCallsTo(F), [](CallBase *Call) {
+          return isLibraryCall(*Call);
+        }))
+      Imports.push_back(&F);
+  markConvergent(Imports);
+}
+
 bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
   if (none_of(M, isDeviceCode))
     return false;
@@ -209,6 +224,7 @@ bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
   if (!WasNeutral)
     return Changed;
 
+  assumeImportsConverge(M);
   // What was valid without a triple must still be valid with one.
   Analyses AM;
   for (Function &F : M) {

@@ -6,10 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
 #include "Passes/Passes.h"
 #include "Support/Compat.h"
 #include "Target/GPUTarget.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -17,12 +19,26 @@ using namespace gpufix;
 bool gpufix::eraseDeadHelpers(Module &M, const PassContext &) {
   if (CompilesDeadHelpers || getVendor(M) != Vendor::AMD)
     return false;
-  size_t Count = M.size();
-  for (size_t Before = 0; std::exchange(Before, M.size()) != M.size();)
-    for (Function &F : make_early_inc_range(M))
-      if (F.hasLocalLinkage() && !isKernel(F) && F.hasZeroLiveUses()) {
-        F.removeDeadConstantUsers();
-        F.eraseFromParent();
-      }
-  return M.size() != Count;
+  FunctionSet Live;
+  for (Function &F : M)
+    if (!F.hasLocalLinkage() || isKernel(F) ||
+        F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
+                          /*IgnoreAssumeLikeCalls=*/false))
+      Live.insert(&F);
+  for (size_t Next = 0; Next != Live.size(); ++Next)
+    for (Instruction &I : instructions(*Live[Next]))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
+        Live.insert(Call->getCalledFunction());
+  SmallVector<Function *, 8> Dead;
+  for (Function &F : M)
+    if (!Live.contains(&F))
+      Dead.push_back(&F);
+  for (Function *F : Dead)
+    F->dropAllReferences();
+  for (Function *F : Dead) {
+    F->removeDeadConstantUsers();
+    F->eraseFromParent();
+  }
+  return !Dead.empty();
 }

@@ -24,6 +24,7 @@ static void resolveAlias(GlobalAlias &Alias, Function &Kernel) {
     if (!Kernel.hasLocalLinkage() || !Kernel.hasOneUse()) {
       ValueToValueMapTy Map;
       Named = CloneFunction(&Kernel, Map);
+      copyAnnotations(Kernel, *Named);
     }
     Named->takeName(&Alias);
     Named->setComdat(nullptr);

@@ -86,7 +86,11 @@ static bool markGridConstant(Argument &Arg) {
     return false;
   Function &Kernel = *Arg.getParent();
   PointerUses Uses(Arg);
-  if (Refusal Why = whyNotConstant(Uses, nvptx::ParameterSpace)) {
+  Refusal Why = whyNotConstant(Uses, nvptx::ParameterSpace);
+  if (!Why && !ChecksGridConstant &&
+      !GPUTarget::get(Kernel)->canAddressParameters())
+    Why = "this LLVM needs sm_70 and PTX 7.7 for that";
+  if (Why) {
     remarkMissed(PassID::KernelArgs, "NotGridConstant", Kernel,
                  describe(Arg) + " is not made a grid_constant: " + *Why);
     return false;

@@ -123,11 +123,12 @@ static uint64_t getPaddedBytes(ArrayRef<GlobalVariable *> Buffers) {
 }
 
 /// With debug info, ptxas holds a helper that nothing calls to the limit too.
-/// No kernel of another module could call such a one.
+/// Otherwise an exported one stays, for LTO to give it a kernel.
 static void eraseOversizedHelpers(Module &M) {
   for (bool Again = true; std::exchange(Again, false);) {
     for (Function &F : make_early_inc_range(M)) {
       if (F.isDeclaration() || isKernel(F) || !F.use_empty() ||
+          (!F.isDiscardableIfUnused() && !F.getSubprogram()) ||
           SharedBuffers(F).getStaticBytes() <=
               GPUTarget::get(F)->staticSharedLimit())
         continue;

@@ -26,6 +26,7 @@ target_link_libraries(app-static GPUFix::Plugin GPUFix::RuntimeStatic)
 add_library(kernel OBJECT kernel.cpp)
 target_link_libraries(kernel GPUFix::Plugin)
 target_compile_options(kernel PRIVATE --target=nvptx64-nvidia-cuda -march=sm_80
+  --cuda-feature=+ptx80
   -ffreestanding -S -w)
 
 # A language may be enabled after the package is found.
