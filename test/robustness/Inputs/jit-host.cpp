@@ -18,7 +18,9 @@
 
 using namespace llvm;
 
-static ExitOnError Check("jit-host: ");
+template <typename T> static auto check(T &&Result) {
+  return ExitOnError("jit-host: ")(std::forward<T>(Result));
+}
 
 static void optimize(Module &M, const PassPlugin &Plugin, TargetMachine &TM,
                      const std::string &Pipeline) {
@@ -34,7 +36,7 @@ static void optimize(Module &M, const PassPlugin &Plugin, TargetMachine &TM,
   Builder.registerModuleAnalyses(Modules);
   Builder.crossRegisterProxies(Loops, Functions, Cycles, Modules);
   ModulePassManager Passes;
-  Check(Builder.parsePassPipeline(Passes, Pipeline));
+  check(Builder.parsePassPipeline(Passes, Pipeline));
   Passes.run(M, Modules);
 }
 
@@ -55,11 +57,11 @@ static std::string compile(const PassPlugin &Plugin, StringRef File,
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIRFile(File, Problem, Context);
   if (!M)
-    Check(createStringError(File + ": " + Problem.getMessage()));
+    check(createStringError(File + ": " + Problem.getMessage()));
 
   Triple Target(Chip.starts_with("gfx") ? "amdgcn-amd-amdhsa"
                                         : "nvptx64-nvidia-cuda");
-  auto TM = Check(gpufix::createTargetMachine(Target, Chip));
+  auto TM = check(gpufix::createTargetMachine(Target, Chip));
   optimize(*M, Plugin, *TM,
            ("gpufix-interface<arch=" + Chip + ">,default<O2>").str());
   legacy::PassManager BackEnd;
@@ -73,7 +75,7 @@ int main(int Count, char **Words) {
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
   InitializeAllAsmParsers();
-  PassPlugin Plugin = Check(PassPlugin::Load(Words[1]));
+  PassPlugin Plugin = check(PassPlugin::Load(Words[1]));
   int Rounds = std::stoi(Words[2]);
 
   std::vector<std::vector<std::future<std::string>>> Threads(Count);
@@ -90,7 +92,7 @@ int main(int Count, char **Words) {
     std::string Alone = compile(Plugin, Words[Job], Words[Job + 1]);
     for (auto &Run : Threads[Job])
       if (Run.get() != Alone)
-        Check(
+        check(
             createStringError(Twine(Words[Job]) + " differs between threads"));
     outs() << "job " << (Job - 1) / 2 << ":\n" << Alone;
   }
