@@ -53,12 +53,16 @@ public:
   Align getParameterAlign(const Argument &Arg) const override {
     const DataLayout &DL = Arg.getParent()->getDataLayout();
     Type *Ty = Arg.hasByValAttr() ? Arg.getParamByValType() : Arg.getType();
-    Align Placed = Arg.getParamStackAlign().value_or(
-        std::min(DL.getABITypeAlign(Ty), Align(MaxTypeAlignment)));
+    Align Natural = std::min(DL.getABITypeAlign(Ty), Align(MaxTypeAlignment));
+    // Only what llc passes as an array of bytes has an alignment of its own.
+    if (!Arg.hasByValAttr() && !Ty->isAggregateType() && !Ty->isVectorTy() &&
+        !Ty->is16bitFPTy() && Ty->getScalarSizeInBits() < 128)
+      return Natural;
+    Align Placed = Arg.getParamStackAlign().value_or(Natural);
     // llc takes it that it has all the callers of an internal kernel too.
     const Function &F = *Arg.getParent();
-    if ((Arg.hasByValAttr() || Ty->isAggregateType() || Ty->isVectorTy()) &&
-        hasKernelConvention(F) && F.hasLocalLinkage() &&
+    if (!Arg.getParamStackAlign() && hasKernelConvention(F) &&
+        F.hasLocalLinkage() &&
         !F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
                            /*IgnoreAssumeLikeCalls=*/true,
                            /*IngoreLLVMUsed=*/true))

@@ -13,5 +13,8 @@
 define internal void @internal(i8, ptr byval([3 x i8]) align 1, i8, { i8, i16 }, i8, <2 x i8>, i8) "gpufix.kernel" { ret void }
 define internal void @internal_kept(i8, ptr byval([3 x i8]) align 1, i8, { i8, i16 }, i8) "gpufix.kernel" { ret void }
 
-@llvm.used = appending global [1 x ptr] [ptr @internal], section "llvm.metadata"
+define internal void @halves(i8, half, i8, bfloat, i8) "gpufix.kernel" { ret void }
+define internal void @stated(i8, <2 x i32> alignstack(4), i8, i32 alignstack(16), i8) "gpufix.kernel" { ret void }
+
+@llvm.used = appending global [3 x ptr] [ptr @internal, ptr @halves, ptr @stated], section "llvm.metadata"
 @table = addrspace(1) global ptr @internal_kept
