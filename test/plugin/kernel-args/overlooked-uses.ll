@@ -1,10 +1,10 @@
 ; Stock llc does not see that these write to the parameter, or need its address.
-; RUN: %opt -passes='gpufix<arch=sm_90>' %s | %opt -passes=gpufix | %backend sm_90 | FileCheck %s
+; RUN: %opt -passes='gpufix<arch=sm_90>' %s | %opt -passes=gpufix | %backend sm_90 | FileCheck %s -DACCESS=%if llvm-20+ && !llvm-21+ %{ld%} %else %{st%}
 
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK-LABEL: .entry through_freeze(
-; CHECK: {{ld|st}}.local
+; CHECK: [[ACCESS]].local
 define ptx_kernel void @through_freeze(ptr byval([64 x i32]) %t, i32 %i, ptr %out) {
   %p = getelementptr i32, ptr %t, i32 %i
   %frozen = freeze ptr %p

@@ -16,7 +16,7 @@
 ; ALL: @__gpufix_shared_bytes_small = weak_odr addrspace(1) constant i32 3
 
 ; CHECK-LABEL: @large(
-; CHECK: [[GIVEN:%.*]] = call i32 {{.*}}dynamic_smem_size
+; CHECK: [[GIVEN:%.*]] = call i32 @llvm.nvvm.read.ptx.sreg.dynamic_smem_size()
 ; CHECK: icmp ult i32 [[GIVEN]], 65552
 ; CHECK: @llvm.trap
 ; CHECK: sub i32 %size, 65552
