@@ -7,7 +7,7 @@ from command.tools import LLVM_BIN, pipe
 
 # The chips and intrinsics that LLVM 19 lacks, under the first version with each.
 ADDED = {
-    20: {"gfx950", "sm_100", "atan2", "maximumnum", "minimumnum", "sincos"},
+    20: {"gfx950", "atan2", "maximumnum", "minimumnum", "sincos"},
     21: {"load.to.lds.p1", "modf", "sincospi"},
     22: {"gfx1250"},
 }

@@ -1,7 +1,6 @@
 //===- DirectLoads.cpp - The intrinsics that load straight to LDS ---------===//
 
 #include "Analysis/DirectLoads.h"
-#include "Support/Compat.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 using namespace llvm;
@@ -43,8 +42,9 @@ std::optional<DirectLoad> DirectLoad::match(Instruction &I) {
   auto *Call = dyn_cast<IntrinsicInst>(&I);
   if (!Call || !Call->getCalledFunction()->getName().contains(".lds"))
     return std::nullopt;
+  StringRef Name = Intrinsic::getBaseName(Call->getIntrinsicID());
   for (const LoadIntrinsic &Row : LoadIntrinsics) {
-    if (findIntrinsic(Row.Name) != Call->getIntrinsicID())
+    if (Row.Name != Name)
       continue;
     uint64_t Bytes =
         Row.Bytes != 0

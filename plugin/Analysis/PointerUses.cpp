@@ -312,6 +312,18 @@ Instruction *PointerUses::findIdentityTest() const {
   return nullptr;
 }
 
+SmallSetVector<Instruction *, 8> PointerUses::getWritesAndMarkers() const {
+  SmallSetVector<Instruction *, 8> Found;
+  for (const PointerAccess &Access : accesses())
+    if (Access.Kind == PointerAccess::Write)
+      Found.insert(&Access.instruction());
+  for (Value *Address : addresses())
+    for (User *U : Address->users())
+      if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
+        Found.insert(Lifetime);
+  return Found;
+}
+
 Refusal PointerUses::whyEscapes() const {
   if (IsTooLarge)
     return "it has more than " + utostr(MaxUses) + " uses";

@@ -54,6 +54,10 @@ public:
   /// \p Root is an instruction, an argument or a variable.
   explicit PointerUses(llvm::Value &Root, Scope Reach = Scope::Callees);
 
+  /// What goes when the object is replaced by memory that holds its bytes
+  /// already.
+  llvm::SmallSetVector<llvm::Instruction *, 8> getWritesAndMarkers() const;
+
   bool isTooLarge() const { return IsTooLarge; }
   llvm::ArrayRef<PointerAccess> accesses() const { return Accesses; }
   /// The values that may hold the address, whatever their type.

@@ -24,7 +24,6 @@
 namespace llvm {
 class AssumptionCache;
 class DominatorTree;
-
 class TargetMachine;
 } // namespace llvm
 

@@ -109,14 +109,7 @@ bool gpufix::moveTablesToConstants(Function &F) {
     remarkDone(PassID::Alloca, "Table", *Slot,
                describe(*Slot) +
                    " only ever holds constants, and is now a constant");
-    SmallSetVector<Instruction *, 16> Dead;
-    for (const PointerAccess &Access : Uses.accesses())
-      if (Access.Kind == PointerAccess::Write)
-        Dead.insert(&Access.instruction());
-    for (Value *Address : Uses.addresses())
-      for (User *U : Address->users())
-        if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
-          Dead.insert(Lifetime);
+    SmallSetVector<Instruction *, 8> Dead = Uses.getWritesAndMarkers();
     for (Instruction *I : Dead)
       I->eraseFromParent();
     relocate(*Slot, *Table, Slot->getIterator(), Clones);

@@ -11,7 +11,6 @@
 #include "Passes/Passes.h"
 #include "Support/Compat.h"
 #include "Target/GPUTarget.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -19,17 +18,13 @@ using namespace gpufix;
 bool gpufix::eraseDeadHelpers(Module &M, const PassContext &) {
   if (CompilesDeadHelpers || getVendor(M) != Vendor::AMD)
     return false;
-  FunctionSet Live;
+  SmallVector<Function *, 8> Roots;
   for (Function &F : M)
     if (!F.hasLocalLinkage() || isKernel(F) ||
         F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
                           /*IgnoreAssumeLikeCalls=*/false))
-      Live.insert(&F);
-  for (size_t Next = 0; Next != Live.size(); ++Next)
-    for (Instruction &I : instructions(*Live[Next]))
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->getCalledFunction())
-        Live.insert(Call->getCalledFunction());
+      Roots.push_back(&F);
+  FunctionSet Live = withCallees(Roots);
   SmallVector<Function *, 8> Dead;
   for (Function &F : M)
     if (!Live.contains(&F))

@@ -217,14 +217,7 @@ void Forwarder::run(HelperClones &Clones) {
   weakenPromises();
   if (SourceAlign < Slot.getAlign())
     Clones.stopSharing();
-  SmallSetVector<Instruction *, 4> Dead;
-  for (const PointerAccess &Access : Uses.accesses())
-    if (Access.Kind == PointerAccess::Write)
-      Dead.insert(&Access.instruction());
-  for (Value *Address : Uses.addresses())
-    for (User *U : Address->users())
-      if (auto *Lifetime = dyn_cast<LifetimeIntrinsic>(U))
-        Dead.insert(Lifetime);
+  SmallSetVector<Instruction *, 8> Dead = Uses.getWritesAndMarkers();
 
   IRBuilder<> B(IsFixed ? &Slot : cast<Instruction>(&Copy));
   Value *Address = IsFixed ? Source.first : Copy.getRawSource();
