@@ -1,6 +1,7 @@
 //===- Plugin.cpp - Registration and pipeline order -----------------------===//
 
 #include "Passes/Passes.h"
+#include "Passes/Registers/VideoInstructions.h"
 #include "Passes/Steps.h"
 #include "Support/Compat.h"
 #include "Target/GPUTarget.h"
@@ -55,6 +56,8 @@ static constexpr Step Steps[] = {
     // After the repairs, and before the optimizer can delete a faulty store.
     {PassID::Legalize, Phase::Early, checkConstantWrites},
     {PassID::Verify, Phase::Early, verifyInput},
+    // LLVM folds constants into the arithmetic, and shares its parts.
+    {PassID::Registers, Phase::Early, expandVideoInstructions},
 
     {PassID::GlobalToLDS, Phase::Inlining, inlineCopyHelpers},
 
