@@ -24,6 +24,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -32,6 +33,9 @@ using namespace gpufix;
 /// A loop that carries this many registers, and gets this many more for its
 /// addresses, is near the 32 that full occupancy allows.
 static constexpr unsigned CrowdedWords = 28, ManyWords = 4;
+/// A long inner loop needs more registers within a trip, so it is as near with
+/// fewer carried.
+static constexpr unsigned LongLoopSize = 64, CrowdedWordsIfLong = 20;
 /// Smaller functions do not fill the registers. In larger ones, liveness and
 /// ScalarEvolution take too long.
 static constexpr unsigned MinInstructions = 100, MaxBlocks = 1024;
@@ -68,6 +72,16 @@ void AddressCounters::add(const SCEV &Counter, bool IsShared,
   AreAllShared &= IsShared;
 }
 
+/// The address of a load, a store, or an intrinsic like a matrix's load.
+static Value *getAddress(Instruction &I) {
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (Call && Call->getCalledFunction()->isTargetIntrinsic() &&
+      Call->mayReadOrWriteMemory() && !Call->arg_empty() &&
+      Call->getArgOperand(0)->getType()->isPointerTy())
+    return Call->getArgOperand(0);
+  return getLoadStorePointerOperand(&I);
+}
+
 static CountersByLoop findAddressCounters(Function &F, const LoopInfo &Loops,
                                           ScalarEvolution &SE) {
   CountersByLoop Counters;
@@ -75,7 +89,7 @@ static CountersByLoop findAddressCounters(Function &F, const LoopInfo &Loops,
     if (!Loops.getLoopFor(&Block))
       continue;
     for (Instruction &I : Block) {
-      Value *Address = getLoadStorePointerOperand(&I);
+      Value *Address = getAddress(I);
       if (!Address)
         continue;
       bool IsShared = isShared(*Address);
@@ -162,21 +176,33 @@ static bool hideCounters(Function &F, const PassContext &Ctx) {
     return false;
   auto Live = countLiveWords(F);
   if (none_of(make_second_range(BackEdges), [&](const BasicBlock *Header) {
-        return Live.lookup(Header) >= CrowdedWords;
+        return Live.lookup(Header) >= CrowdedWordsIfLong;
       }))
     return false;
 
   Analyses &AM = Ctx.analyses();
   LoopInfo &Loops = AM.get<LoopAnalysis>(F);
+  auto All = Loops.getLoopsInPreorder();
+  auto IsCrowded = [&](const Loop *L) {
+    return Live.lookup(L->getHeader()) >= CrowdedWords;
+  };
+  auto IsLongAndCrowded = [&](const Loop *L) {
+    return L->isInnermost() &&
+           Live.lookup(L->getHeader()) >= CrowdedWordsIfLong &&
+           countInstructions(L->blocks()) >= LongLoopSize;
+  };
+  if (none_of(All, IsCrowded) && none_of(All, IsLongAndCrowded))
+    return false;
+
   ScalarEvolution &SE = AM.get<ScalarEvolutionAnalysis>(F);
   CountersByLoop Counters = findAddressCounters(F, Loops, SE);
-  auto All = Loops.getLoopsInPreorder();
   if (none_of(All, [&](const Loop *L) {
         unsigned Words = 0;
         for (const Loop *Around = L; Around; Around = Around->getParentLoop())
           Words += Counters[Around].Words;
         return Words >= ManyWords &&
-               Live.lookup(L->getHeader()) >= CrowdedWords;
+               (IsCrowded(L) ||
+                (IsLongAndCrowded(L) && !gainsByCounters(*L, Counters[L])));
       }))
     return false;
 

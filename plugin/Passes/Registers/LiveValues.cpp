@@ -12,6 +12,9 @@ bool gpufix::reduceLiveValues(Module &M, const PassContext &Ctx) {
   // An optimizer that is still to run learns more from the code as it is.
   if (getVendor(M) != Vendor::NVIDIA || Ctx.IsBeforeLink || isRunAgainLater())
     return false;
+  bool HasShared = any_of(M.globals(), [](const GlobalVariable &Variable) {
+    return Variable.getAddressSpace() == SharedSpace;
+  });
   bool Changed = false;
   for (Function &F : M) {
     if (F.isDeclaration() || !Ctx.tunes(F))
@@ -20,6 +23,7 @@ bool gpufix::reduceLiveValues(Module &M, const PassContext &Ctx) {
     Changed |= splitMergedIndices(F);
     Changed |= shareBoundsChecks(F, Ctx);
     Changed |= pinSelects(F, Ctx);
+    Changed |= HasShared && splitSharedOffsets(F);
   }
   return Changed;
 }

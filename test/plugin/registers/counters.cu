@@ -1,4 +1,4 @@
-// RUN: %cuda --offload-arch=sm_80 %with_plugin -O3 -S -emit-llvm %s -o %t.ll
+// RUN: %cuda --offload-arch=sm_80 %with_plugin -O3 -DMATRICES -S -emit-llvm %s -o %t.ll
 // RUN: FileCheck %s --implicit-check-not=' asm "' < %t.ll
 // RUN: %backend sm_80 < %t.ll
 // A second run finds no counter left.
@@ -44,3 +44,30 @@ KERNEL(registers_to_spare, int, 4, 6)
 
 // CHECK-LABEL: @one_address(
 KERNEL(one_address, int, 32, 1)
+
+// A long loop is crowded with fewer sums.
+// CHECK-LABEL: @long_loop(
+// CHECK: call i32 asm "", "=r,0"(i32
+KERNEL(long_loop, int, 18, 3)
+
+#ifdef MATRICES
+// The addresses of an intrinsic's loads get counters too.
+// CHECK-LABEL: @matrices(
+// CHECK: call i64 asm "", "=l,0"(i64
+extern "C" __attribute__((global)) void matrices(const int *a, const int *b,
+                                                 float *out, long n) {
+  float sums[3][8] = {};
+#pragma nounroll
+  for (long i = 0; i < n; ++i)
+#pragma unroll
+    for (int s = 0; s < 3; ++s) {
+      int left[8], right[8];
+      __hmma_m16n16k16_ld_a(left, a + s * n + i * 8, 16, 0);
+      __hmma_m16n16k16_ld_b(right, b + s * n + i * 8, 16, 0);
+      __hmma_m16n16k16_mma_f32f32(sums[s], left, right, sums[s], 0, 0);
+    }
+#pragma unroll
+  for (int s = 0; s < 3; ++s)
+    __hmma_m16n16k16_st_c_f32(out + s * 256, sums[s], 16, 0);
+}
+#endif

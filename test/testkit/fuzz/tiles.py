@@ -51,7 +51,20 @@ class TileCode:
         self.each_word(store=True)
         self.random.choice(copies + vendors.get(self.launch.dialect, []))()
         self.f.do("call void @__gpufix_barrier()")
+        if self.random.random() < 0.2:
+            self.read_neighbours()
         self.each_word(store=False)
+
+    def read_neighbours(self) -> None:
+        """The base may be negative, so that its sums wrap if read as unsigned."""
+        f, random = self.f, self.random
+        lowest = random.choice([-40, 0, 900])
+        base = f.let(f"add i32 {f.let(f'and i32 {f.checksum}, 63')}, {lowest}")
+        for offset in random.sample(range(-lowest, 200 - lowest), 12):
+            index = f.let(f"add i32 {base}, {offset}")
+            wide = f.let(f"{random.choice(['sext', 'zext'])} i32 {index} to i64")
+            word = f.let(f"getelementptr inbounds i32, {self.tile}, i64 {wide}")
+            f.mix(f.let(f"load i32, {self.tile.type} {word}, align 4"))
 
     def each_word(self, store: bool) -> None:
         f, threads, words = self.f, self.launch.threads, self.tile.words
