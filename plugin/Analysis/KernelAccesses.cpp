@@ -18,7 +18,7 @@ using namespace llvm;
 using namespace gpufix;
 
 /// The most parameters and results that one address is traced through.
-static constexpr unsigned MaxSteps = 256;
+static constexpr unsigned MaxTracedSteps = 256;
 
 static bool mayBeGlobal(const Value &Pointer) {
   return !is_contained<unsigned>({SharedSpace, PrivateSpace},
@@ -97,7 +97,7 @@ KernelAccesses::Trace KernelAccesses::trace(Value &Pointer) {
     return Traces.contains(&Object) || isOtherMemory(Object);
   };
   for (Value *Object :
-       findSources(Pointer, {StopsAt, &Calls, MaxSteps}).Objects) {
+       findSources(Pointer, {StopsAt, &Calls, MaxTracedSteps}).Objects) {
     if (isa<ConstantPointerNull, UndefValue>(Object))
       continue;
     auto *Load = dyn_cast<LoadInst>(Object);

@@ -20,7 +20,7 @@
 using namespace llvm;
 using namespace gpufix;
 
-static constexpr unsigned MaxSteps = 256;
+static constexpr unsigned MaxLaneSteps = 256;
 static constexpr unsigned AddressBits = 32;
 
 namespace {
@@ -85,7 +85,7 @@ private:
   std::optional<WorkgroupShape> Shape;
   bool IsLenient;
   unsigned Threads;
-  unsigned StepsLeft = MaxSteps;
+  unsigned StepsLeft = MaxLaneSteps;
   Analyses &AM;
   ScalarEvolution &SE;
   DominatorTree &DT;

@@ -11,7 +11,7 @@ using namespace llvm;
 using namespace gpufix;
 
 /// Also ends the walks in unreachable code, where a value may depend on itself.
-static constexpr unsigned MaxSteps = 64;
+static constexpr unsigned MaxOriginSteps = 64;
 static constexpr unsigned MaxFoldDepth = 8;
 
 std::optional<StoredOnce> StoredOnce::match(Value &Address) {
@@ -51,7 +51,7 @@ Value *gpufix::getInsertedField(ExtractValueInst &Extract) {
     return nullptr;
   ArrayRef<unsigned> Field = Extract.getIndices();
   auto *Insert = dyn_cast<InsertValueInst>(Extract.getAggregateOperand());
-  for (unsigned Step = 0; Insert && Step != MaxSteps; ++Step) {
+  for (unsigned Step = 0; Insert && Step != MaxOriginSteps; ++Step) {
     if (Insert->getIndices() == Field)
       return Insert->getInsertedValueOperand();
     if (Insert->getIndices() == Field.take_front(Insert->getNumIndices()))
@@ -74,7 +74,7 @@ static Value *lookThroughOnce(Value &V, const DominatorTree *DT) {
 
 Value &gpufix::lookThrough(Value &V, const DominatorTree *DT) {
   Value *Current = &V;
-  for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+  for (unsigned Step = 0; Step != MaxOriginSteps; ++Step) {
     Value *Earlier = lookThroughOnce(*Current, DT);
     if (!Earlier)
       break;
@@ -105,7 +105,7 @@ std::optional<int64_t> gpufix::getConstant(Value &V, const DataLayout &DL) {
 
 Value &gpufix::getObject(Value &Pointer, const DominatorTree *DT) {
   Value *Current = &Pointer;
-  for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+  for (unsigned Step = 0; Step != MaxOriginSteps; ++Step) {
     Value *Earlier = &lookThrough(*Current, DT);
     if (isa<GEPOperator, AddrSpaceCastOperator, BitCastOperator>(Earlier))
       Earlier = cast<Operator>(Earlier)->getOperand(0);
@@ -121,7 +121,7 @@ std::pair<Value *, int64_t> gpufix::splitOffset(Value &Pointer,
                                                 const DominatorTree *DT) {
   Value *Base = &Pointer;
   APInt Total = APInt::getZero(64);
-  for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+  for (unsigned Step = 0; Step != MaxOriginSteps; ++Step) {
     Base = &lookThrough(*Base, DT);
     APInt Offset = APInt::getZero(DL.getIndexTypeSizeInBits(Base->getType()));
     auto *GEP = dyn_cast<GEPOperator>(Base);

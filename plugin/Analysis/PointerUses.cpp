@@ -18,7 +18,7 @@ using namespace llvm;
 using namespace gpufix;
 
 /// How many slots deep an address is followed.
-static constexpr unsigned MaxDepth = 3;
+static constexpr unsigned MaxSlotDepth = 3;
 
 static Function *getOwner(Value &V) {
   if (auto *Arg = dyn_cast<Argument>(&V))
@@ -179,7 +179,7 @@ void PointerUses::visitSpill(Use &Destination, Carrier C) {
     return;
   }
   auto *Holder = dyn_cast<AllocaInst>(&getObject(*Destination));
-  if (!Holder || C.Depth == MaxDepth)
+  if (!Holder || C.Depth == MaxSlotDepth)
     return escape(Destination);
   follow({Holder, C.Depth + 1, false});
 }

@@ -19,7 +19,7 @@ using namespace llvm;
 using namespace gpufix;
 
 /// The work that one query may do; past it, a part is taken to be unbounded.
-static constexpr unsigned MaxSteps = 256;
+static constexpr unsigned MaxRangeSteps = 256;
 static constexpr unsigned OffsetBits = 64;
 
 bool ValueRanges::takeStep() {
@@ -30,13 +30,13 @@ bool ValueRanges::takeStep() {
 }
 
 ConstantRange ValueRanges::getRange(Value &V, Instruction &At) {
-  StepsLeft = MaxSteps;
+  StepsLeft = MaxRangeSteps;
   return rangeOf(V, At);
 }
 
 ConstantRange ValueRanges::getOffsets(Value &Pointer, Value &Root,
                                       Instruction &At) {
-  StepsLeft = MaxSteps;
+  StepsLeft = MaxRangeSteps;
   return offsetsOf(Pointer, Root, At);
 }
 

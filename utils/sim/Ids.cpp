@@ -46,7 +46,7 @@ static void readAMDPointer(Machine &M, Thread &T) {
                   : L.ImplicitArguments->Address);
 }
 
-static void readLane(Machine &, Thread &T) { T.setResult(T.Lane); }
+static void readLaneId(Machine &, Thread &T) { T.setResult(T.Lane); }
 
 static void readWave(Machine &M, Thread &T) {
   T.setResult(T.Index / M.chip().WaveSize);
@@ -91,7 +91,7 @@ ArrayRef<Operation> gpufix::sim::idOperations() {
       {"llvm.nvvm.read.ptx.sreg.nctaid.x", readId, WorkgroupCount},
       {"llvm.nvvm.read.ptx.sreg.nctaid.y", readId, WorkgroupCount + 1},
       {"llvm.nvvm.read.ptx.sreg.nctaid.z", readId, WorkgroupCount + 2},
-      {"llvm.nvvm.read.ptx.sreg.laneid", readLane},
+      {"llvm.nvvm.read.ptx.sreg.laneid", readLaneId},
       {"llvm.nvvm.read.ptx.sreg.warpid", readWave},
       {"llvm.nvvm.read.ptx.sreg.warpsize", readWaveSize},
       {"llvm.nvvm.read.ptx.sreg.lanemask.eq", readLaneMask, Self},

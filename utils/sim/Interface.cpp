@@ -15,7 +15,7 @@ using namespace llvm::support::endian;
 using namespace gpufix::sim;
 
 namespace {
-enum DescriptorWord : uint8_t { Allocated, Aligned, Offset, Sizes };
+enum DescriptorWord : uint8_t { Allocated, AlignedBase, Offset, Sizes };
 } // namespace
 
 static void setAddress(Thread &T, uint64_t Address) {
@@ -57,7 +57,7 @@ static void initDescriptor(Machine &M, Thread &T) {
     Stride *= Size;
   }
   Write(Allocated, T.address(1));
-  Write(Aligned, T.address(1));
+  Write(AlignedBase, T.address(1));
   Write(Offset, OffsetBits / Bits);
 }
 
@@ -68,7 +68,7 @@ static void locateElement(Machine &M, Thread &T) {
   uint64_t Index = readWord(M, T, 0, Offset);
   for (uint64_t Dim = 0; Dim < Rank; ++Dim)
     Index += readWord(M, T, 3, Dim) * readWord(M, T, 0, Sizes + Rank + Dim);
-  setAddress(T, readWord(M, T, 0, Aligned) + Index * (Bits / 8));
+  setAddress(T, readWord(M, T, 0, AlignedBase) + Index * (Bits / 8));
 }
 
 ArrayRef<Operation> gpufix::sim::interfaceOperations() {

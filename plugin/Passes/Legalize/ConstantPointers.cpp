@@ -160,7 +160,7 @@ static bool isInBank(Value &Pointer) {
 }
 
 /// The same bits, as a pointer into \p Space.
-static Value *reinterpret(IRBuilderBase &B, Value *Pointer, unsigned Space) {
+static Value *retagPointer(IRBuilderBase &B, Value *Pointer, unsigned Space) {
   Type *Ty = Pointer->getType();
   return B.CreateIntToPtr(
       B.CreatePtrToInt(Pointer, Ty->getWithNewType(B.getInt64Ty())),
@@ -176,10 +176,11 @@ static Value *rewriteCast(IRBuilderBase &B, Operator &Cast) {
       isIn(Cast, ConstantSpace) && isIn(*Inner->getOperand(0), ConstantSpace))
     return Inner->getOperand(0);
   if (isIn(Cast, ConstantSpace))
-    return reinterpret(B, B.CreateAddrSpaceCast(Source, Global), ConstantSpace);
+    return retagPointer(B, B.CreateAddrSpaceCast(Source, Global),
+                        ConstantSpace);
   if (!isIn(*Source, ConstantSpace) || isInBank(*Source))
     return nullptr;
-  return B.CreateAddrSpaceCast(reinterpret(B, Source, GlobalSpace),
+  return B.CreateAddrSpaceCast(retagPointer(B, Source, GlobalSpace),
                                Cast.getType());
 }
 
@@ -212,7 +213,7 @@ static void rewriteAccess(Instruction &I) {
                               "generic pointer");
   IRBuilder<> B(&I);
   for (Use &U : make_filter_range(I.operands(), IsMoved))
-    U.set(reinterpret(B, U, GlobalSpace));
+    U.set(retagPointer(B, U, GlobalSpace));
   if (!Call) {
     if (cast<LoadInst>(I).isSimple())
       I.setMetadata(LLVMContext::MD_invariant_load,

@@ -25,7 +25,7 @@ using namespace gpufix;
 
 /// By the start of the function's name. The text is empty where the operands
 /// say it all.
-static constexpr std::pair<StringLiteral, StringLiteral> Causes[] = {
+static constexpr std::pair<StringLiteral, StringLiteral> PanicCauses[] = {
     {"begin_panic", ""},
     {"capacity_overflow", "capacity overflow"},
     {"expect_failed", ""},
@@ -208,9 +208,10 @@ static Value *findText(CallBase &Call, unsigned First) {
 static Value *emitCause(IRBuilderBase &B, CallBase &Call) {
   std::string Path = getRustPath(Call.getCalledOperand()->getName());
   StringRef Name = StringRef(Path).rsplit("::").second, Cause = Path;
-  const auto *Row = find_if(
-      Causes, [&](const auto &Row) { return Name.starts_with(Row.first); });
-  if (Row != std::end(Causes))
+  const auto *Row = find_if(PanicCauses, [&](const auto &Row) {
+    return Name.starts_with(Row.first);
+  });
+  if (Row != std::end(PanicCauses))
     Cause = Row->second;
   if (Name == "panic" || Path == "core::result::unwrap_failed")
     Cause = "";
