@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/LiveWords.h"
 #include "Passes/Passes.h"
 #include "Passes/Steps.h"
 #include "Support/Diagnostics.h"
@@ -23,7 +24,6 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -53,11 +53,6 @@ struct AddressCounters {
 };
 using CountersByLoop = DenseMap<const Loop *, AddressCounters>;
 } // namespace
-
-static bool isShared(const Value &Address) {
-  return getUnderlyingObject(&Address)->getType()->getPointerAddressSpace() ==
-         SharedSpace;
-}
 
 void AddressCounters::add(const SCEV &Counter, bool IsShared,
                           ScalarEvolution &SE) {
@@ -92,7 +87,7 @@ static CountersByLoop findAddressCounters(Function &F, const LoopInfo &Loops,
       Value *Address = getAddress(I);
       if (!Address)
         continue;
-      bool IsShared = isShared(*Address);
+      bool IsShared = isSharedAddress(*Address);
       SCEVExprContains(SE.getSCEV(Address), [&](const SCEV *Part) {
         if (const auto *Counter = dyn_cast<SCEVAddRecExpr>(Part))
           Counters[Counter->getLoop()].add(*Counter, IsShared, SE);
@@ -101,48 +96,6 @@ static CountersByLoop findAddressCounters(Function &F, const LoopInfo &Loops,
     }
   }
   return Counters;
-}
-
-/// The 32-bit registers that \p I takes. A condition has a register of another
-/// kind, and an access adds a constant to its address for free.
-static unsigned countWords(const Instruction &I) {
-  Type *Ty = I.getType();
-  const auto *Address = dyn_cast<GetElementPtrInst>(&I);
-  if (!Ty->isSized() || Ty->isIntegerTy(1) ||
-      (Address && Address->hasAllConstantIndices()))
-    return 0;
-  if (Address && isShared(I))
-    return 1;
-  return divideCeil(I.getDataLayout().getTypeSizeInBits(Ty).getKnownMinValue(),
-                    32);
-}
-
-/// The registers that are live at the top of each block, besides arguments.
-static DenseMap<const BasicBlock *, unsigned> countLiveWords(Function &F) {
-  DenseMap<const BasicBlock *, unsigned> Live;
-  SmallPtrSet<const BasicBlock *, 32> Seen;
-  SmallVector<const BasicBlock *, 16> Work;
-  for (BasicBlock &Home : F)
-    for (Instruction &I : Home) {
-      if (!isa<PHINode>(I) && !I.isUsedOutsideOfBlock(&Home))
-        continue;
-      unsigned Words = countWords(I);
-      if (isa<PHINode>(I))
-        Live[&Home] += Words;
-      for (Use &U : I.uses()) {
-        auto *Merge = dyn_cast<PHINode>(U.getUser());
-        Work.push_back(Merge ? Merge->getIncomingBlock(U)
-                             : cast<Instruction>(U.getUser())->getParent());
-      }
-      Seen.clear();
-      while (!Work.empty())
-        if (const BasicBlock *Block = Work.pop_back_val();
-            Block != &Home && Seen.insert(Block).second) {
-          Live[Block] += Words;
-          append_range(Work, predecessors(Block));
-        }
-    }
-  return Live;
 }
 
 template <typename RangeT> static size_t countInstructions(RangeT Blocks) {
