@@ -16,17 +16,17 @@ static unsigned getCount(const Function &F, StringRef Name, unsigned Default) {
 }
 
 unsigned gpufix::getRegisterLimit(const Function &F, unsigned MaxThreads) {
-  constexpr unsigned PerThread = 255;
   if (getVendor(*F.getParent()) == Vendor::AMD) {
     // Four SIMDs share a workgroup's waves, and a lane has 512 registers.
     unsigned Waves = std::max<unsigned>(divideCeil(MaxThreads, 4 * 64),
                                         getCount(F, "amdgpu-waves-per-eu", 1));
-    return std::min(512 / Waves, getCount(F, "amdgpu-num-vgpr", PerThread));
+    return std::min(512 / Waves,
+                    getCount(F, "amdgpu-num-vgpr", MaxThreadRegisters));
   }
   // ptxas makes room only for a workgroup size that is stated.
   if (MaxThreads == WorkgroupShape::MaxThreads &&
       !F.hasFnAttribute("nvvm.maxntid") && !F.hasFnAttribute("nvvm.reqntid"))
     MaxThreads = 1;
   return std::min(65536 / MaxThreads / getCount(F, "nvvm.minctasm", 1),
-                  getCount(F, "nvvm.maxnreg", PerThread));
+                  getCount(F, "nvvm.maxnreg", MaxThreadRegisters));
 }

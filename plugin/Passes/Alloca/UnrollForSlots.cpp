@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Kernels.h"
+#include "Analysis/LiveWords.h"
 #include "Analysis/SlotUses.h"
 #include "Passes/Alloca/Alloca.h"
 #include "Support/Compat.h"
@@ -38,6 +39,8 @@ static constexpr unsigned MaxTrips = 256;
 /// The most that unrolling adds to one function.
 static constexpr UnrollCost MaxCost = {/*Registers=*/160,
                                        /*Instructions=*/8000};
+/// The most registers instead, in a function that spills anyway.
+static constexpr unsigned MaxSpilledRegisters = 1024;
 /// The registers that are left for all else.
 static constexpr unsigned OtherRegisters = 32;
 
@@ -237,6 +240,22 @@ static UnrollCost getCost(const LoopSet &Chosen, ArrayRef<Candidate> Candidates,
   return Cost;
 }
 
+static uint64_t getRegisterBudget(Function &F, ArrayRef<Candidate> Candidates) {
+  // A function that spills anyway has no occupancy to lose. What it loads from
+  // a slot it spills a second time, and only spills share their bytes. But a
+  // spill takes a whole word.
+  if (getVendor(*F.getParent()) == Vendor::NVIDIA &&
+      all_of(Candidates,
+             [](const Candidate &C) {
+               return C.Registers * 4 <= getSlotBytes(*C.Slot);
+             }) &&
+      countMostLiveWords(F) > MaxThreadRegisters)
+    return MaxSpilledRegisters;
+  unsigned Limit = getRegisterLimit(F, getMaxThreads(F, *GPUTarget::get(F)));
+  return std::min<uint64_t>(MaxCost.Registers,
+                            Limit - std::min(Limit / 2, OtherRegisters));
+}
+
 static void unroll(const LoopSet &Chosen, Function &F, Analyses &AM) {
   auto &Loops = AM.get<LoopAnalysis>(F);
   auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
@@ -278,10 +297,8 @@ bool gpufix::unrollForSlots(Function &F, Analyses &AM, UnrollCost &Spent) {
 
   auto &Loops = AM.get<LoopAnalysis>(F);
   auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
-  unsigned Limit = getRegisterLimit(F, getMaxThreads(F, *GPUTarget::get(F)));
-  UnrollCost Budget = MaxCost;
-  Budget.Registers = std::min<uint64_t>(
-      Budget.Registers, Limit - std::min(Limit / 2, OtherRegisters));
+  uint64_t Headroom = getLaunchHeadroom(F);
+  UnrollCost Budget = {getRegisterBudget(F, Candidates), MaxCost.Instructions};
   Budget.Registers -= std::min(Budget.Registers, Spent.Registers);
   Budget.Instructions -= std::min(Budget.Instructions, Spent.Instructions);
   LoopSet Chosen;
@@ -300,6 +317,8 @@ bool gpufix::unrollForSlots(Function &F, Analyses &AM, UnrollCost &Spent) {
     if (Cost.Registers > Budget.Registers ||
         Cost.Instructions > Budget.Instructions)
       return TooCostly.str();
+    if (SaturatingAdd(Spent.Registers, Cost.Registers) > Headroom)
+      return NoHeadroom.str();
     Chosen = std::move(Wider);
     Total = Cost;
     return std::nullopt;
