@@ -24,6 +24,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Candidates.h"
 #include "Analysis/KernelAccesses.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
@@ -31,7 +32,6 @@
 #include "Analysis/UseSummaries.h"
 #include "Passes/Passes.h"
 #include "Support/Marks.h"
-#include "Support/SymbolNames.h"
 #include "Transforms/AliasScopes.h"
 #include "Transforms/NoAlias.h"
 #include "Transforms/OwnNoAlias.h"
@@ -146,34 +146,25 @@ namespace {
 enum class Stage : uint8_t { Early, Late, Last };
 } // namespace
 
-/// The symbols of the kernels that the option kernel= chose by \p Given.
-static SmallVector<std::string, 1> findChosen(Module &M, const Options &Opts,
-                                              StringRef Given) {
-  SmallVector<std::string, 1> Symbols;
-  if (!is_contained(Opts.Kernels, Given))
-    return Symbols;
-  FunctionName::Fit Best = FunctionName::WithoutScope;
-  for (Function *Kernel : getKernels(M)) {
-    FunctionName::Fit Fit = FunctionName(Kernel->getName()).match(Given);
-    if (Fit < Best || Kernel->isDeclaration())
-      continue;
-    if (std::exchange(Best, Fit) != Fit)
-      Symbols.clear();
-    Symbols.emplace_back(Kernel->getName());
-  }
-  return Symbols;
-}
-
 /// A promise may name its kernels just as kernel= has.
 static Options resolveNames(Module &M, const Options &Given) {
+  std::vector<Candidate> Kernels;
+  if (!Given.Kernels.empty())
+    for (Function *Kernel : getKernels(M))
+      Kernels.push_back({Kernel, Kernel, FunctionName(Kernel->getName())});
+  auto Chosen = [&](StringRef Name) {
+    return is_contained(Given.Kernels, Name) ? findBestFits(Name, Kernels)
+                                             : Candidates();
+  };
   Options Opts = Given;
   for (StringRef Name : Given.NoAlias)
-    append_range(Opts.NoAlias, findChosen(M, Given, Name));
+    for (const Candidate *C : Chosen(Name))
+      Opts.NoAlias.emplace_back(C->Symbol->getName());
   Opts.Alignments.clear();
   for (const auto &[Name, Promised] : Given.Alignments) {
     Opts.Alignments.emplace_back(Name, Promised);
-    for (const std::string &Symbol : findChosen(M, Given, Name))
-      Opts.Alignments.emplace_back(Symbol, Promised);
+    for (const Candidate *C : Chosen(Name))
+      Opts.Alignments.emplace_back(C->Symbol->getName(), Promised);
   }
   return Opts;
 }

@@ -10,12 +10,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Candidates.h"
 #include "Analysis/Kernels.h"
 #include "Passes/Interface/Interface.h"
 #include "Support/Diagnostics.h"
 #include "Support/Marks.h"
 #include "Support/Producers.h"
-#include "Support/SymbolNames.h"
 #include "Transforms/Signature.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -27,29 +27,11 @@ using namespace gpufix;
 /// The most functions that a message lists.
 static constexpr size_t MaxListed = 6;
 
-namespace {
-/// A function, or an alias of one.
-struct Candidate {
-  GlobalValue *Symbol;
-  Function *Body;
-  FunctionName Name;
-};
-using Candidates = SmallVector<const Candidate *, 4>;
-} // namespace
-
 static std::string list(ArrayRef<const Candidate *> Functions) {
   SmallVector<std::string, MaxListed> Names;
   for (const Candidate *C : Functions.take_front(MaxListed))
     Names.push_back(("'" + C->Name.full() + "'").str());
   return join(Names, ", ") + (Functions.size() > MaxListed ? ", ..." : "");
-}
-
-/// Leaves those with the highest score.
-template <typename Scorer> static void keepBest(Candidates &All, Scorer Score) {
-  int Best = std::numeric_limits<int>::min();
-  for (const Candidate *C : All)
-    Best = std::max<int>(Best, Score(*C));
-  erase_if(All, [&](const Candidate *C) { return int(Score(*C)) != Best; });
 }
 
 /// The name without scopes, arguments or capitals.
@@ -95,13 +77,7 @@ static bool isFromRustc(const Module &M) {
 /// One name stands for all overloads and instances that can be kernels.
 static Candidates findNamed(Module &M, StringRef Given,
                             ArrayRef<Candidate> All) {
-  Candidates Found;
-  for (const Candidate &C : All)
-    if (C.Name.match(Given))
-      Found.push_back(&C);
-  keepBest(Found, [](auto &C) { return !C.Body->isDeclaration(); });
-  keepBest(Found, [&](auto &C) { return C.Name.match(Given); });
-  keepBest(Found, [](auto &C) { return isKernel(*C.Body); });
+  Candidates Found = findBestFits(Given, All);
   std::string Problem;
   if (Found.empty())
     Problem = "names no function of this module; " + suggestNames(Given, All) +
