@@ -43,10 +43,6 @@ static bool isPointerInSource(const Argument &Arg) {
          StringRef(Types[Arg.getArgNo()]).ends_with("*");
 }
 
-static bool isFromClang(const Module &M) {
-  return hasProducer(M, [](StringRef Name) { return Name.contains("clang"); });
-}
-
 bool gpufix::isGridConstantPointer(const Argument &Arg) {
   if (!isGridConstant(Arg) || !Arg.getType()->isPointerTy() ||
       getByValueType(Arg) || !isKernel(*Arg.getParent()) ||
@@ -56,7 +52,7 @@ bool gpufix::isGridConstantPointer(const Argument &Arg) {
   // its type asks for that.
   return isPointerInSource(Arg) ||
          (!Arg.getParamAlign() && (Arg.hasAttribute(Attribute::NoUndef) ||
-                                   isFromClang(*Arg.getParent()->getParent())));
+                                   isFromClang(*Arg.getParent())));
 }
 
 static std::optional<unsigned> getNumber(const Argument &Arg, StringRef Name) {

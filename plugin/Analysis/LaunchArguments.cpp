@@ -22,10 +22,6 @@ bool gpufix::isIndirect(const CallBase &Call, unsigned ArgNo) {
          Callee->getAttributes().hasParamAttr(ArgNo, IndirectAttr);
 }
 
-bool gpufix::isFromClang(const Function &F) {
-  return F.hasFnAttribute("stack-protector-buffer-size");
-}
-
 /// Any other producer's IR means the types that it has.
 static bool followsCVarargs(const CallBase &Call) {
   const Function &Caller = *Call.getFunction();

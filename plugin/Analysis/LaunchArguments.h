@@ -13,9 +13,6 @@ llvm::Type *getPassedType(const llvm::CallBase &Call, unsigned ArgNo);
 /// Whether the kernel is to read this argument in the host's memory.
 bool isIndirect(const llvm::CallBase &Call, unsigned ArgNo);
 
-/// By the function's own attributes, since a link may have mixed languages.
-bool isFromClang(const llvm::Function &F);
-
 /// Whether this argument may be the address of a large struct that AArch64
 /// passes by value, from a compiler that does not say so.
 bool mayBeUnmarkedCopy(const llvm::CallBase &Call, unsigned ArgNo);

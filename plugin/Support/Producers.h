@@ -21,6 +21,11 @@ inline bool hasProducer(const llvm::Module &M,
          });
 }
 
+/// By the function's own attributes, since a link may have mixed languages.
+inline bool isFromClang(const llvm::Function &F) {
+  return F.hasFnAttribute("stack-protector-buffer-size");
+}
+
 } // namespace gpufix
 
 #endif // GPUFIX_SUPPORT_PRODUCERS_H
