@@ -7,7 +7,8 @@
 //   %below = icmp ult ptr %element, %end
 //   call void @llvm.assume(i1 %below)       =>  nothing
 //
-// Always legal, since a hint does nothing.
+// Always legal, since a hint does nothing. A comparison of such pointers with
+// no use crashes too, so none is passed to a parameter that the callee ignores.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 #include "Analysis/Kernels.h"
 #include "Passes/Passes.h"
 #include "Target/GPUTarget.h"
+#include "Transforms/Signature.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -94,20 +96,30 @@ static bool isIdle(const Value &V, unsigned Depth = 8) {
          });
 }
 
+static bool isIdleFlag(const Argument &Arg) {
+  return Arg.getType()->isIntegerTy(1) && !Arg.hasAttribute(Attribute::Range) &&
+         isIdle(Arg);
+}
+
+static bool hasIdleFlag(const Function &F) {
+  return !F.isDeclaration() && any_of(F.args(), isIdleFlag);
+}
+
 /// Inlining would leave the comparison with no use, which crashes LLVM too.
 static bool stopPassing(Argument &Test) {
   Function &F = *Test.getParent();
-  if (!Test.getType()->isIntegerTy(1) || !F.hasExactDefinition() ||
-      Test.hasAttribute(Attribute::Range) || !isIdle(Test))
+  if (!isIdleFlag(Test))
     return false;
   bool Changed = false;
   for (CallBase *Call : getCallsTo(F)) {
-    if (Call->getFunctionType() != F.getFunctionType())
+    if (Call->getFunctionType() != F.getFunctionType() ||
+        isa<Constant>(Call->getArgOperand(Test.getArgNo())) ||
+        !(F.hasExactDefinition() || HelperClones::canRedirect(*Call)))
       continue;
-    Use &Operand = Call->getArgOperandUse(Test.getArgNo());
-    Changed |= !isa<Constant>(Operand);
-    if (!isa<Constant>(Operand))
-      Operand = ConstantInt::getFalse(F.getContext());
+    // Another module's copy of the body may still assume the parameter.
+    pinCallees(Call);
+    Call->setArgOperand(Test.getArgNo(), ConstantInt::getFalse(F.getContext()));
+    Changed = true;
   }
   return Changed;
 }
@@ -132,7 +144,7 @@ bool gpufix::dropSlotHints(Module &M, const PassContext &) {
       for (User *U : F.users())
         if (auto *Hint = dyn_cast<IntrinsicInst>(U))
           Hints.push_back(Hint);
-  if (Hints.empty() || none_of(M, hasArraySlot))
+  if ((Hints.empty() && none_of(M, hasIdleFlag)) || none_of(M, hasArraySlot))
     return false;
   SmallSetVector<Value *, 16> Tests = findSlotTests(M);
   erase_if(Hints, [&](IntrinsicInst *Hint) {
@@ -149,7 +161,8 @@ bool gpufix::dropSlotHints(Module &M, const PassContext &) {
       cast<ICmpInst>(First)->eraseFromParent();
   }
   bool Changed = !Hints.empty();
-  for (Value *Parameter : Parameters)
+  // A parameter that is only handed on becomes idle after the one it goes to.
+  for (Value *Parameter : reverse(Parameters))
     Changed |= stopPassing(*cast<Argument>(Parameter));
   return Changed;
 }
