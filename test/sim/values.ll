@@ -3,7 +3,7 @@
 ; RUN: %gpufix_sim %s --grid 1 --block 1 --print --arg buffer=i32:4 \
 ; RUN:   --kernel narrow_pointers --kernel globals --kernel aggregates \
 ; RUN:   --kernel padding --kernel by_value --kernel intrinsics --kernel bfloats \
-; RUN:   | FileCheck %s
+; RUN:   --kernel lane_masks | FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 
@@ -111,7 +111,25 @@ define amdgpu_kernel void @bfloats(ptr %out) #0 {
   store <4 x i32> %whole, ptr %out
   ret void
 }
+
+; Lane i is on if base + i is below the limit, and that sum does not wrap.
+; CHECK: lane_masks: argument 0: 7 15 0 1
+define amdgpu_kernel void @lane_masks(ptr %out) #0 {
+  %part = call i32 @lane_mask(i32 5, i32 8)
+  %all = call i32 @lane_mask(i32 0, i32 9)
+  %none = call i32 @lane_mask(i32 8, i32 8)
+  %last = call i32 @lane_mask(i32 -2, i32 -1)
+  call void @put(ptr %out, i32 %part, i32 %all, i32 %none, i32 %last)
+  ret void
+}
 ; CHECK-NEXT: exit 0
+
+define i32 @lane_mask(i32 %base, i32 %limit) {
+  %mask = call <4 x i1> @llvm.get.active.lane.mask(i32 %base, i32 %limit)
+  %bits = bitcast <4 x i1> %mask to i4
+  %word = zext i4 %bits to i32
+  ret i32 %word
+}
 
 define i32 @factorial(i32 %n) {
   switch i32 %n, label %more [i32 0, label %one]

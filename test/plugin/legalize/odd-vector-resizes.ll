@@ -1,6 +1,8 @@
 ; AMDGPU folds a cast into a load or a store that it lacks for an odd length.
 ; RUN: %opt -passes='gpufix<arch=gfx942>' -S %s -o %t && FileCheck %s < %t
 ; RUN: %backend gfx942 < %t && %backend gfx942 -O0 < %t
+; RUN: gpufix-sim %s %t --grid 1 --block 1 --arg buffer=i64:4 --arg buffer=i64:4 \
+; RUN:   --kernel sign --kernel address --kernel lanes
 
 ; CHECK-LABEL: @narrow(
 ; CHECK: fptrunc float %
