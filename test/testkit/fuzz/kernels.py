@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from ..llvm_versions import llvm_has, llvm_major
-from . import descriptors, phases, spaces, unrolled
+from . import descriptors, float_adds, phases, spaces, unrolled
 from .blocks import SCRATCH_WORDS, BlockCode
 from .builder import CONSTANT, GENERIC, PRIVATE, Function, Region, pointer_type
 from .counters import TABLE, crowded_loops
@@ -77,6 +77,10 @@ class Module:
     @property
     def stack_space(self) -> int:
         return PRIVATE if self.launch.dialect == "amdgpu" else GENERIC
+
+    @property
+    def device_scope(self) -> str:
+        return "device" if self.launch.dialect == "nvptx" else "agent"
 
     def mix_dynamic_size(self, f: Function, random: Random) -> None:
         if self.launch.dialect == "nvptx" and random.random() < 0.4:
@@ -223,6 +227,8 @@ def make_kernel(name: str, random: Random, module: Module, stages: bool) -> str:
         unrolled.add_statement(f, random)
     if random.random() < 0.3:
         spaces.read_hidden(f, random, private.regions)
+    if random.random() < 0.2:
+        float_adds.add_floats(f, random, index, scratch, module.device_scope)
 
     f.do(f"store i32 {f.checksum}, {result}, align 4")
     f.do("ret void")
@@ -267,6 +273,7 @@ def make_trial(seed: int, count: int) -> Trial:
             phases.HELPERS,
             descriptors.HELPERS,
             spaces.HELPERS,
+            float_adds.declare_adds(module.device_scope),
             TABLE,
             MARKERS if interface == "bindings" else "",
             *(add_routine(module, random) for _ in range(3)),
