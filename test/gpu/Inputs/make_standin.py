@@ -11,6 +11,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+# gpufix writes an atomic float add in PTX, on the value's bits.
+FLOAT_ADD = r"""(%\w+) = call (i\d+) asm sideeffect "atom\S+\.add\.(f\d+) .*?"\((.*%\w+), \2 (%\w+)\).*"""
+
+
+def float_add(call: re.Match[str]) -> str:
+    result, bits, kind, pointer, value = call.groups()
+    real = {"f32": "float", "f64": "double"}[kind]
+    pointer, name = pointer.replace(" captures(none)", ""), f"%add{result[1:]}"
+    return f"""{name} = bitcast {bits} {value} to {real}
+  {name}.old = atomicrmw fadd {pointer}, {real} {name} monotonic
+  {result} = bitcast {real} {name}.old to {bits}"""
+
 
 def entry_point(parameters: str) -> str:
     """A function that calls the kernel with cuLaunchKernel's array of pointers."""
@@ -40,6 +52,7 @@ def retarget(ir: str) -> str:
         ir,
         flags=re.MULTILINE,
     )
+    ir = re.sub(FLOAT_ADD, float_add, ir)
     (parameters,) = re.findall(r"^define .*@compute\((.*)\)", ir, re.MULTILINE)
     return ir + entry_point(parameters)
 

@@ -20,12 +20,7 @@ KERNEL void compute(Table T, const Word *In, Word *Out, Word Count) {
 #endif
 
 void prepareCase() {
-  Word Count = problemSize(16'000'003, 1003);
-  Table T;
-  for (Word &Entry : T.Entries)
-    Entry = randomWord();
-  Buffer In = randomBuffer(Count), Out = randomBuffer(Count);
-  setLaunch({divideUp(Count, 256)}, {256}, T, In, Out, Count);
-  for (Word I = 0; I < Count; ++I)
-    Out[I] = mix(In[I], T.Entries[In[I] % 48]);
+  launchWithTable<Table>([](const Table &T, Buffer In, Word I) {
+    return mix(In[I], T.Entries[In[I] % 48]);
+  });
 }

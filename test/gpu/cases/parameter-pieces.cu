@@ -31,15 +31,9 @@ KERNEL void compute(Table T, const Word *In, Word *Out, Word Count) {
 #endif
 
 void prepareCase() {
-  Word Count = problemSize(16'000'003, 1003);
-  Table T;
-  for (Word &Entry : T.Entries)
-    Entry = randomWord();
-  Buffer In = randomBuffer(Count), Out = randomBuffer(Count);
-  setLaunch({divideUp(Count, 256)}, {256}, T, In, Out, Count);
-  for (Word I = 0; I < Count; ++I) {
+  launchWithTable<Table>([](Table T, Buffer In, Word I) {
     T.Entries[5] = I;
-    Out[I] = mix(mix(In[I], T.Entries[In[I] % 48]),
-                 I % 2 ? T.Entries[I % 47] : In[I % 47]);
-  }
+    return mix(mix(In[I], T.Entries[In[I] % 48]),
+               I % 2 ? T.Entries[I % 47] : In[I % 47]);
+  });
 }

@@ -47,6 +47,19 @@ void setLaunch(Shape Grid, Shape Workgroup, const Ts &...Arguments) {
   (addArgument(Arguments), ...);
 }
 
+/// Launches compute(T, In, Out, Count) on random data, with a thread for each
+/// word. Reference(T, In, I) gives Out[I].
+template <typename Table, typename Fn> void launchWithTable(Fn Reference) {
+  Word Count = problemSize(16'000'003, 1003);
+  Table T;
+  for (Word &Entry : T.Entries)
+    Entry = randomWord();
+  Buffer In = randomBuffer(Count), Out = randomBuffer(Count);
+  setLaunch({divideUp(Count, 256)}, {256}, T, In, Out, Count);
+  for (Word I = 0; I < Count; ++I)
+    Out[I] = Reference(T, In, I);
+}
+
 /// Each case defines this: it makes the data, calls setLaunch, and computes the
 /// reference.
 void prepareCase();
