@@ -22,6 +22,7 @@ bool gpufix::reduceLiveValues(Module &M, const PassContext &Ctx) {
     // A merge is a use that would keep a bounds check's sum alive.
     Changed |= splitMergedIndices(F);
     Changed |= shareBoundsChecks(F, Ctx);
+    Changed |= dropCarriedSelects(F, Ctx);
     Changed |= pinSelects(F, Ctx);
     Changed |= HasShared && splitSharedOffsets(F);
   }

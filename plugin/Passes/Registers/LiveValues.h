@@ -10,6 +10,7 @@ namespace gpufix {
 bool splitMergedIndices(llvm::Function &F);
 bool shareBoundsChecks(llvm::Function &F, const PassContext &Ctx);
 bool pinSelects(llvm::Function &F, const PassContext &Ctx);
+bool dropCarriedSelects(llvm::Function &F, const PassContext &Ctx);
 bool splitSharedOffsets(llvm::Function &F);
 
 } // namespace gpufix

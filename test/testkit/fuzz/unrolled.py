@@ -56,6 +56,32 @@ def wait_with_selects(f: Function, random: Random) -> None:
         f.mix(each)
 
 
+def carry_selects(f: Function, random: Random) -> None:
+    """A loop's selects may keep an old value, mostly on conditions from before it."""
+
+    def draw_condition() -> str:
+        bit = f.let(f"and i32 {f.checksum}, {1 << random.randrange(8)}")
+        return f.let(f"freeze i1 {f.let(f'icmp eq i32 {bit}, 0')}")
+
+    conditions = [draw_condition() for _ in range(random.randint(1, 3))]
+    trips = f.let("load volatile i32, ptr %in, align 4")
+    trips = f.let(f"and i32 {trips}, 7")
+    before, phi_line, old = f.block, len(f.lines) + 2, f.fresh()
+    with f.loop(trips):
+        new = old
+        for fixed in conditions:
+            condition = fixed if random.random() < 0.9 else draw_condition()
+            left, right = random.sample([new, f.checksum], 2)
+            new = f.let(f"select i1 {condition}, i32 {left}, i32 {right}")
+            if random.random() < 0.1:
+                f.mix(new)
+        f.mix(new)
+        latch = f.block
+    f.lines.insert(phi_line, f"  {old} = phi i32 [5, %{before}], [{new}, %{latch}]")
+
+
 def add_statement(f: Function, random: Random) -> None:
     with f.loop(f.let("add i32 %one, 1")):
-        random.choice([check_bounds, merge_indices, wait_with_selects])(f, random)
+        random.choice([check_bounds, merge_indices, wait_with_selects, carry_selects])(
+            f, random
+        )
