@@ -21,6 +21,7 @@ target_precompile_headers(gpufix_passes PRIVATE
   <llvm/IR/Module.h>
   <llvm/IR/PassManager.h>
   <llvm/Support/FormatVariadic.h>)
+gpufix_unite_folders(gpufix_passes)
 
 # Another LLVM lacks some of these symbols, and the loader would refuse the plugin
 # before HostCheck.cpp could say why. One that every version has stays strong, so

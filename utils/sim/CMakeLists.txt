@@ -41,6 +41,7 @@ target_precompile_headers(gpufix_sim_core PRIVATE
   <llvm/IR/IntrinsicInst.h>
   <llvm/IR/Module.h>
   <llvm/Support/FormatVariadic.h>)
+gpufix_unite_folders(gpufix_sim_core)
 
 add_executable(gpufix-sim Main.cpp)
 target_link_libraries(gpufix-sim PRIVATE gpufix_sim_core)
