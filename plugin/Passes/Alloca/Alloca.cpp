@@ -1,12 +1,9 @@
 //===- Alloca.cpp - The order of gpufix-alloca's parts --------------------===//
 
 #include "Passes/Alloca/Alloca.h"
-#include "Analysis/Kernels.h"
-#include "Analysis/LiveWords.h"
 #include "Passes/Passes.h"
 #include "Support/Marks.h"
 #include "Target/GPUTarget.h"
-#include "Target/RegisterLimit.h"
 #include "Transforms/Simplify.h"
 #include "Transforms/StackSpace.h"
 
@@ -47,18 +44,6 @@ bool gpufix::makeDeviceSlotsStatic(Module &M, const PassContext &Ctx) {
     if (!F.isDeclaration() && Ctx.tunes(F))
       Changed |= makeSlotsStatic(F, AM, Calls, /*ExplainMisses=*/false);
   return Changed;
-}
-
-uint64_t gpufix::getLaunchHeadroom(Function &F) {
-  /// Each of 1,024 threads can have 64 registers, and ptxas takes about 12 more
-  /// than are live between blocks.
-  constexpr unsigned MaxLiveWords = 64 - 12;
-  unsigned Threads = getMaxThreads(F, *GPUTarget::get(F));
-  if (Threads != WorkgroupShape::MaxThreads ||
-      getRegisterLimit(F, Threads) != MaxThreadRegisters)
-    return UINT64_MAX;
-  unsigned Live = countMostLiveWords(F);
-  return Live > MaxLiveWords ? UINT64_MAX : MaxLiveWords - Live;
 }
 
 static bool unrollWithinBudget(Function &F, Analyses &AM) {

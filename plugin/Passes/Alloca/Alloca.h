@@ -21,15 +21,6 @@ bool makeSlotsStatic(llvm::Function &F, Analyses &AM, CallNesting &Calls,
 /// whose faulty count has been folded to a number.
 bool checkExtents(llvm::Function &F, Analyses &AM, bool Shrink);
 
-/// The registers that \p F may gain and still be launched with 1,024 threads.
-/// There is no bound if the back end sees to that, or if \p F has too many now.
-uint64_t getLaunchHeadroom(llvm::Function &F);
-
-/// Why a slot that is larger than the headroom stays in memory.
-inline constexpr llvm::StringLiteral NoHeadroom =
-    "its registers could make a launch of 1,024 threads fail; state the "
-    "kernel's workgroup size";
-
 // Each of these returns whether it changed F, which then needs cleaning up.
 
 /// What unrolling adds to one function.

@@ -56,7 +56,6 @@ bool gpufix::inlineForSlots(Function &F, CallNesting &Calls,
                             UseSummaries &Summaries, uint64_t &Budget) {
   SmallSetVector<CallBase *, 8> Chosen;
   uint64_t Freed = 0;
-  std::optional<uint64_t> Headroom;
   for (AllocaInst *Slot : getStaticSlots(F)) {
     if (FixedUses(*Slot).AreAllFixed ||
         (Summaries.get(*Slot) & UseSummaries::VariableOffset))
@@ -76,13 +75,6 @@ bool gpufix::inlineForSlots(Function &F, CallNesting &Calls,
           describe(*Slot) +
               " stays in memory: inlining the calls that "
               "take it would cost too much code or too many registers");
-      continue;
-    }
-    if (!Headroom)
-      Headroom = getLaunchHeadroom(F);
-    if (divideCeil(Freed + getSlotBytes(*Slot), 4) > *Headroom) {
-      remarkMissed(PassID::Alloca, "NotInlined", *Slot,
-                   describe(*Slot) + " stays in memory: " + NoHeadroom);
       continue;
     }
     Freed += getSlotBytes(*Slot);

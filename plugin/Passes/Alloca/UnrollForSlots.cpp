@@ -297,7 +297,6 @@ bool gpufix::unrollForSlots(Function &F, Analyses &AM, UnrollCost &Spent) {
 
   auto &Loops = AM.get<LoopAnalysis>(F);
   auto &SE = AM.get<ScalarEvolutionAnalysis>(F);
-  uint64_t Headroom = getLaunchHeadroom(F);
   UnrollCost Budget = {getRegisterBudget(F, Candidates), MaxCost.Instructions};
   Budget.Registers -= std::min(Budget.Registers, Spent.Registers);
   Budget.Instructions -= std::min(Budget.Instructions, Spent.Instructions);
@@ -317,8 +316,6 @@ bool gpufix::unrollForSlots(Function &F, Analyses &AM, UnrollCost &Spent) {
     if (Cost.Registers > Budget.Registers ||
         Cost.Instructions > Budget.Instructions)
       return TooCostly.str();
-    if (SaturatingAdd(Spent.Registers, Cost.Registers) > Headroom)
-      return NoHeadroom.str();
     Chosen = std::move(Wider);
     Total = Cost;
     return std::nullopt;

@@ -7,7 +7,7 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK-NOT: alloca
 ; CHECK: %b.slot = alloca
 ; CHECK-NOT: alloca
-define void @two_runs(ptr %data) "nvvm.maxntid"="256" {
+define void @two_runs(ptr %data) {
 entry:
   %a.slot = alloca [100 x i32]
   %b.slot = alloca [100 x i32]
@@ -37,7 +37,7 @@ done:
 ; Each call will be replaced by the library's code.
 ; CHECK-LABEL: @long_math(
 ; CHECK: alloca
-define void @long_math(ptr %data) "nvvm.maxntid"="256" {
+define void @long_math(ptr %data) {
 entry:
   %a.slot = alloca [100 x float]
   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %a.slot, ptr align 4 %data, i64 400, i1 false)

@@ -264,7 +264,7 @@ done:
 ; CHECK-LABEL: @too_large(
 ; CHECK: alloca
 ; WHY: stays in memory: unrolling its loops would cost too much
-define void @too_large(ptr %data, i32 %n) "gpufix.kernel" "nvvm.maxntid"="256" {
+define void @too_large(ptr %data, i32 %n) "gpufix.kernel" {
 entry:
   %slot = alloca [161 x i32]
   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %slot, ptr align 4 %data, i64 644, i1 false)
@@ -285,7 +285,7 @@ done:
 ; CHECK-LABEL: @large(
 ; NV-NOT: alloca
 ; AMD: alloca
-define void @large(ptr %data, i32 %n) "gpufix.kernel" "nvvm.maxntid"="256" {
+define void @large(ptr %data, i32 %n) "gpufix.kernel" {
 entry:
   %slot = alloca [100 x i32]
   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %slot, ptr align 4 %data, i64 400, i1 false)
@@ -325,7 +325,7 @@ done:
 ; Each array would fit alone.
 ; CHECK-LABEL: @share_a_loop(
 ; CHECK-COUNT-2: alloca
-define void @share_a_loop(ptr %data) "gpufix.kernel" "nvvm.maxntid"="256" {
+define void @share_a_loop(ptr %data) "gpufix.kernel" {
 entry:
   %a = alloca [90 x i32]
   %b = alloca [90 x i32]
