@@ -20,6 +20,9 @@
 using namespace llvm;
 using namespace gpufix;
 
+/// Also ends the walk in unreachable code, where a select may use itself.
+static constexpr unsigned MaxChainLength = 64;
+
 namespace {
 struct Chain {
   PHINode *Phi;
@@ -39,7 +42,7 @@ static std::optional<Chain> findChain(PHINode &Phi) {
     return std::nullopt;
   for (Value *Link = &Phi; Link->hasOneUse();) {
     auto *Select = dyn_cast<SelectInst>(Link->user_back());
-    if (!Select)
+    if (!Select || Found.Conditions.size() == MaxChainLength)
       break;
     Found.Conditions.push_back(Select->getCondition());
     if (Select == Phi.getIncomingValue(Found.Back))

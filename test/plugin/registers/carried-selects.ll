@@ -44,3 +44,13 @@ loop:
 end:
   ret void
 }
+
+; CHECK-LABEL: @circular(
+; CHECK: select i1 %c, i32 %old, i32 %new
+define void @circular(i1 noundef %c) {
+  ret void
+dead:
+  %old = phi i32 [ 0, %dead ], [ 0, %dead ]
+  %new = select i1 %c, i32 %old, i32 %new
+  br i1 %c, label %dead, label %dead
+}
