@@ -193,7 +193,7 @@ static bool isAddressOnly(Instruction &I) {
                                                /*MustPreserveNullness=*/false));
 }
 
-static void rewriteAccess(Instruction &I) {
+static void rewriteConstantAccess(Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (!isa<LoadInst, IntrinsicInst>(I) && !(Call && Call->isInlineAsm()))
     return;
@@ -353,7 +353,7 @@ bool gpufix::legalizeConstantPointers(Module &M, const PassContext &Ctx) {
   }
 
   for (Function &F : M)
-    for_each(instructions(F), rewriteAccess);
+    for_each(instructions(F), rewriteConstantAccess);
   rewriteOperators(M, [](IRBuilderBase &B, Operator &Op) {
     return isa<AddrSpaceCastOperator>(Op) ? rewriteCast(B, Op) : nullptr;
   });
