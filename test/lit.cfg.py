@@ -48,6 +48,8 @@ cuda = Path(
     os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda"
 )
 mlir16 = Path("/usr/lib/llvm-16/bin")
+# No later LLVM's is packaged.
+openmp = Path("/usr/lib/llvm-19/lib")
 
 
 def can_start(sanitizer):
@@ -87,6 +89,7 @@ features = {
     "libdevice": (cuda / "nvvm/libdevice/libdevice.10.bc").exists(),
     "ocml": Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc").exists(),
     "flang": (llvm / "flang").exists(),
+    "openmp-runtime": (openmp / "libomptarget.devicertl.a").exists(),
     "mlir": (llvm / "mlir-opt").exists(),
     "compiler-rt": any(llvm.parent.glob("lib/clang/*/lib/*/libclang_rt.builtins*.a")),
     "lsan": can_start("address"),
@@ -141,6 +144,8 @@ substitutions = {
     # HIP program is run with GPUFIX_BACKEND=hip, and hands its path to dlopen.
     "%with_runtime": [*runtime, "-lcuda"],
     "%with_hip_runtime": [*runtime, "-lamdhip64", "-Wl,--disable-new-dtags"],
+    # Links OpenMP's host and device runtimes; add -nogpulib.
+    "%openmp_runtime": [f"-L{openmp}", f"-Wl,-rpath,{openmp}", "-lomptarget.devicertl"],
     "%standin": [standin],
     "%plugin": [plugin],
     "%mlir16": [mlir16],

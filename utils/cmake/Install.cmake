@@ -63,6 +63,8 @@ gpufix_configure_command(${staged}/${versioned} ${bin_to_home})
 install(PROGRAMS ${staged}/${versioned} TYPE BIN)
 install(DIRECTORY utils/command/ DESTINATION ${home}/gpufix_command
   FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY utils/command/steps DESTINATION ${home}/gpufix_command
+  USE_SOURCE_PERMISSIONS)
 
 if(TARGET gpufix-sim)
   set_target_properties(gpufix-sim PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})

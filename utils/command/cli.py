@@ -139,7 +139,9 @@ def run_report(args: argparse.Namespace) -> None:
 def run_flags(args: argparse.Namespace) -> None:
     if args.arch.modes:
         check_target(args.arch)
-    flags = [f"-fpass-plugin={args.plugin}"]
+    # The driver looks there first for the programs that it runs.
+    steps = args.plugin.parent / "gpufix_command/steps" / args.compiler
+    flags = [f"-fpass-plugin={args.plugin}", f"-B{steps}"]
     load = f"--load-pass-plugin={args.plugin}"
     if args.lto:
         flags += ["-flto", "-fuse-ld=lld", "-Xlinker", load]
@@ -149,7 +151,7 @@ def run_flags(args: argparse.Namespace) -> None:
         if not args.arch.is_amd:
             load = f"--plugin-opt={load}"
         flags += [f"-Xoffload-linker-{args.arch.triple}", load]
-    if args.compiler == "clang" and len(flags) > 1:
+    if args.compiler == "clang" and (args.lto or args.offload):
         # A compile has no use for the link's flags, and -Werror would stop it.
         flags = ["--start-no-unused-arguments", *flags, "--end-no-unused-arguments"]
     print(shlex.join(flags))
