@@ -1,5 +1,6 @@
 //===- Plugin.cpp - Registration and pipeline order -----------------------===//
 
+#include "Passes/Libcalls/OpenMPRuntime.h"
 #include "Passes/Passes.h"
 #include "Passes/Registers/VideoInstructions.h"
 #include "Passes/Steps.h"
@@ -14,6 +15,8 @@ using namespace gpufix;
 static constexpr Step Steps[] = {
     // Everything else asks what the target is.
     {PassID::Interface, Phase::Early, assignTarget},
+    // Before anything repairs a call that does not fit its callee.
+    {PassID::Libcalls, Phase::Early, completeOpenMPRuntime},
     // Before anything asks what a call may do.
     {PassID::Libcalls, Phase::Early, markRoutines},
     {PassID::Libcalls, Phase::Early, cutFortranFailures},

@@ -1,0 +1,14 @@
+//===- OpenMPRuntime.h - Gaps in OpenMP's device runtime ------------------===//
+
+#ifndef GPUFIX_PASSES_LIBCALLS_OPENMPRUNTIME_H
+#define GPUFIX_PASSES_LIBCALLS_OPENMPRUNTIME_H
+
+#include "Passes/PassContext.h"
+
+namespace gpufix {
+
+bool completeOpenMPRuntime(llvm::Module &M, const PassContext &Ctx);
+
+} // namespace gpufix
+
+#endif // GPUFIX_PASSES_LIBCALLS_OPENMPRUNTIME_H
