@@ -1,0 +1,6 @@
+#pragma once
+
+#pragma omp begin declare target
+extern double Factor;
+double scaledSine(double X);
+#pragma omp end declare target
