@@ -67,9 +67,13 @@ static std::string withLocation(const Place &Where, const Twine &Message) {
 }
 
 /// flang's handler drops every diagnostic that is not a remark, errors too.
+/// Those of clang's offload linkers print an error, and then link regardless.
 static bool hostDropsDiagnostics() {
   std::string Tool = sys::fs::getMainExecutable("", nullptr);
-  return sys::path::filename(Tool).starts_with("flang");
+  StringRef Name = sys::path::filename(Tool);
+  return Name.starts_with("flang") ||
+         Name.starts_with("clang-linker-wrapper") ||
+         Name.starts_with("clang-nvlink-wrapper");
 }
 
 static void show(Module &M, DiagnosticSeverity Severity, StringRef Text) {
