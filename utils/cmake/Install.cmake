@@ -31,6 +31,7 @@ install(FILES
   ${staged}/GPUFixConfig.cmake
   ${staged}/GPUFixConfigVersion.cmake
   utils/cmake/GPUFixCompilers.cmake
+  utils/cmake/GPUFixDeviceLink.cmake
   DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include

@@ -37,4 +37,4 @@ add_dependencies(gpufix_plugin gpufix_plugin_files)
 target_include_directories(gpufix_plugin INTERFACE
   ${PROJECT_SOURCE_DIR}/runtime/include)
 gpufix_offer_plugin(gpufix_plugin ${LLVM_VERSION_MAJOR}
-  $<TARGET_FILE:gpufix> ${gpufix_module_dir})
+  $<TARGET_FILE_DIR:gpufix> ${gpufix_module_dir})

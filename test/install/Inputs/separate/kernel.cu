@@ -1,0 +1,8 @@
+#include "library.h"
+
+extern "C" __global__ void split(char *Text, char **Out) {
+  Out[0] = strtok(Text, " ");
+  Out[Words] = next_word();
+}
+
+void launch() { split<<<1, 1>>>(nullptr, nullptr); }

@@ -1,0 +1,3 @@
+void launch();
+
+int main() { launch(); }
