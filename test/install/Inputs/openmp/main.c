@@ -1,8 +1,8 @@
 double wave(double x);
 #pragma omp declare target(wave)
 
-int main(int count, char **words) {
-  double x = count;
+int main(void) {
+  double x = 1;
 #pragma omp target map(x)
   x = wave(x);
   return x < 0;
