@@ -5,5 +5,6 @@
 # shellcheck source=test/install/Inputs/offload.sh
 source "$ROOT/test/install/Inputs/offload.sh"
 
+builds="sm_80:Debug gfx942:Release"
 check_openmp -DLANGUAGE=Fortran -DSUFFIX=f90 -DCMAKE_Fortran_COMPILER="$llvm_bin/flang" \
   -DOPENMP_RUNTIME="$(IFS=';' && echo "$*")"

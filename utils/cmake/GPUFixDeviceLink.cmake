@@ -144,6 +144,10 @@ function(gpufix_link_cuda TARGET)
   if(flags_CUDA MATCHES "-foffload-lto")
     list(APPEND flags -foffload-lto
       -Xoffload-linker-nvptx64-nvidia-cuda "--plugin-opt=--load-pass-plugin=${plugin}")
+    # ptxas refuses to optimize code that has full debug information.
+    if(flags_CUDA MATCHES "[ ;:]-g[ ;>23]" AND NOT flags_CUDA MATCHES "[ ;:]-O[^0]")
+      list(APPEND flags -Xoffload-linker-nvptx64-nvidia-cuda -g)
+    endif()
   endif()
   gpufix_add_link_flags(${TARGET} ${major} ${flags})
 

@@ -33,9 +33,10 @@ check_link_loads_plugin() {
   GPUFIX_OPTIONS=no-such-option fails_with no-such-option ninja -C out "$1"
 }
 
-# Builds the project `openmp` with these settings. Its sine needs the plugin.
+# Builds the project `openmp` with these settings, for each CHIP:TYPE in $builds.
+# Its sine needs the plugin.
 check_openmp() {
-  for build in sm_80:Debug gfx942:Release; do
+  for build in ${builds:?}; do
     set_up openmp -DCHIP="${build%:*}" -DCMAKE_BUILD_TYPE="${build#*:}" "$@"
     ninja -C out -j1
     read_image out/app .llvm.offloading
