@@ -130,6 +130,13 @@ static bool supplyABIVersion(Module &M) {
   return true;
 }
 
+static void returnMinusOne(Function &F) {
+  F.deleteBody();
+  F.setLinkage(GlobalValue::InternalLinkage);
+  IRBuilder<>(BasicBlock::Create(F.getContext(), "", &F))
+      .CreateRet(Constant::getAllOnesValue(F.getReturnType()));
+}
+
 /// AMDGPU's runtime may be built to print through LLVM's C library for GPUs.
 /// Where the link lacks that, nothing reaches the host, so printing fails as C
 /// allows it to. A message before a trap is not worth a warning, and the
@@ -152,10 +159,15 @@ static bool failPrinting(Module &M) {
           Call && !match(Call->getNextNode(),
                          PatternMatch::m_Intrinsic<Intrinsic::trap>()))
         Lost = Call;
-    F->deleteBody();
-    F->setLinkage(GlobalValue::InternalLinkage);
-    IRBuilder<>(BasicBlock::Create(M.getContext(), "", F))
-        .CreateRet(Constant::getAllOnesValue(F->getReturnType()));
+    returnMinusOne(*F);
+  }
+  // The runtime has inlined its printer into its own assertions.
+  if (isNeeded(*Library) && Library->getReturnType()->isIntegerTy())
+    returnMinusOne(*Library);
+  if (GlobalVariable *Stream = M.getNamedGlobal("stdout");
+      Stream && isNeeded(*Stream)) {
+    Stream->setInitializer(Constant::getNullValue(Stream->getValueType()));
+    Stream->setLinkage(GlobalValue::InternalLinkage);
   }
   if (Lost)
     reportWarning(*Lost, "this program prints nothing from the GPU, since "
