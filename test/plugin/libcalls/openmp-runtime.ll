@@ -70,6 +70,8 @@ define void @omp_set_lock(ptr %lock) {
 }
 
 ;--- amd.ll
+target triple = "amdgcn-amd-amdhsa"
+
 @__oclc_ABI_version = external addrspace(4) global i32
 
 define i32 @__kmpc_target_init() {
