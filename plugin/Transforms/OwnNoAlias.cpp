@@ -101,6 +101,12 @@ static const PointerAccess *findLateRead(const PointerUses &Uses,
   return Late == Uses.accesses().end() ? nullptr : Late;
 }
 
+/// clang gives noalias to what an OpenMP region captures, unasked.
+static bool isOpenMPRegion(const Function &F) {
+  return F.getName().starts_with("__omp_offloading_") ||
+         F.getName().contains("omp_outlined");
+}
+
 /// Whether the accesses in sight forbid noalias. If so, tells the user.
 static bool reportConflict(Argument &Arg, const PointerUses &Uses,
                            const SyncOrder &Order) {
@@ -122,7 +128,8 @@ static bool reportConflict(Argument &Arg, const PointerUses &Uses,
               "thread's write could be missed"
             : "used on both sides of a barrier, fence or atomic") +
       "; gpufix ignores the noalias";
-  if (Late && Uses.findWrite() && !isOneElement(Uses))
+  if (Late && Uses.findWrite() && !isOneElement(Uses) &&
+      !isOpenMPRegion(*Arg.getParent()))
     reportWarning(Late->instruction(), Message);
   else
     remarkDone(PassID::PointerAttrs, "Withdrawn",
