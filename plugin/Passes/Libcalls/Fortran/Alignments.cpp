@@ -7,8 +7,11 @@
 //   alloca [32 x i8], align 1   =>   alloca [32 x i8], align 16
 //
 // Flang 19 also reads the byte that has a descriptor's type as an aligned i32.
+// And Flang copies a descriptor with no alignment, so that NVPTX would read its
+// fields byte by byte.
 //
 // Legal since an object may always have more alignment, and a load claim less.
+// A descriptor is a CFI_cdesc_t, which is aligned as its first pointer is.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +20,7 @@
 #include "Target/GPUTarget.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace gpufix;
@@ -35,6 +38,14 @@ static bool isAtOddOffset(LoadInst &Load) {
   GetPointerBaseWithConstantOffset(Load.getPointerOperand(), Offset,
                                    Load.getDataLayout());
   return Offset % 2 != 0;
+}
+
+/// Goes by Flang's name for the type of the access.
+static bool copiesDescriptor(const MemCpyInst &Copy) {
+  MDNode *Tag = Copy.getMetadata(LLVMContext::MD_tbaa);
+  auto *Type = Tag ? dyn_cast<MDNode>(Tag->getOperand(0)) : nullptr;
+  return Type && Type->getNumOperands() != 0 &&
+         Type->getOperand(0).equalsStr("descriptor member");
 }
 
 bool gpufix::alignFortranOverlays(Module &M, const PassContext &) {
@@ -60,6 +71,11 @@ bool gpufix::alignFortranOverlays(Module &M, const PassContext &) {
       if (auto *Load = dyn_cast<LoadInst>(&I); Load && isAtOddOffset(*Load)) {
         Changed |= Load->getAlign() != 1;
         Load->setAlignment(Align(1));
+      }
+      if (auto *Copy = dyn_cast<MemCpyInst>(&I);
+          Copy && !Copy->getSourceAlign() && copiesDescriptor(*Copy)) {
+        Copy->setSourceAlignment(DL.getPointerABIAlignment(0));
+        Changed = true;
       }
     }
   }
