@@ -1,5 +1,6 @@
 //===- Plugin.cpp - Registration and pipeline order -----------------------===//
 
+#include "Passes/AddressSpaces/Regions.h"
 #include "Passes/Libcalls/OpenMPRuntime.h"
 #include "Passes/Passes.h"
 #include "Passes/Registers/VideoInstructions.h"
@@ -66,6 +67,7 @@ static constexpr Step Steps[] = {
 
     // First, since it inlines.
     {PassID::Interface, Phase::Late, mergeBarriers},
+    {PassID::AddressSpaces, Phase::Late, sinkCapturedSlots},
     // It does away with slots, and makes others.
     {PassID::Libcalls, Phase::Late, supplyFortran},
     {PassID::Alloca, Phase::Late, makeDeviceSlotsStatic},

@@ -12,12 +12,15 @@
 // one space. A source of unknown space is global if it is computed from the
 // launch's parameters alone, or if it cannot hold a window address; see
 // WindowAddresses.h. InferAddressSpaces takes the space on to the accesses.
+// Before OpenMP's runtime is linked, the proof is made on a model of the
+// module; see RegionModel.cpp.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Kernels.h"
 #include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
+#include "Passes/AddressSpaces/Regions.h"
 #include "Passes/AddressSpaces/WindowAddresses.h"
 #include "Passes/Passes.h"
 #include "llvm/ADT/MapVector.h"
@@ -165,9 +168,10 @@ static bool hasGenericAccess(Value &Pointer) {
 }
 
 /// The generic pointers of \p F behind which LLVM does not look.
-static SmallVector<Value *, 8> findOpaquePointers(Function &F) {
+static SmallVector<Value *, 8> findOpaquePointers(Function &F,
+                                                  bool IsModelled) {
   SmallVector<Value *, 8> Found;
-  if (!isKernel(F) && hasOnlyKnownCalls(F))
+  if (!isKernel(F) && (IsModelled ? F.hasLocalLinkage() : hasOnlyKnownCalls(F)))
     for (Argument &Arg : F.args())
       if (isGenericPointer(Arg) && !Arg.hasByValAttr())
         Found.push_back(&Arg);
@@ -209,15 +213,18 @@ static void removeRoundTrips(AddrSpaceCastInst &Specific) {
 bool gpufix::proveAddressSpaces(Module &M, const PassContext &Ctx) {
   if (!getVendor(M) || !Ctx.isOptimizing() || hasErrors(M))
     return false;
-  SpaceProver Prover(M);
+  ValueToValueMapTy Copies;
+  std::unique_ptr<Module> Model =
+      awaitsOpenMPRuntime(M) ? modelRegions(M, Copies) : nullptr;
+  SpaceProver Prover(Model ? *Model : M);
   MapVector<Function *, SmallVector<std::pair<Value *, unsigned>, 4>> Proved;
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
-    for (Value *Pointer : findOpaquePointers(F)) {
+    for (Value *Pointer : findOpaquePointers(F, Model != nullptr)) {
       if (!hasGenericAccess(*Pointer) || !Ctx.tunes(F))
         continue;
-      unsigned Space = Prover.getSpace(*Pointer);
+      unsigned Space = Prover.getSpace(Model ? *Copies[Pointer] : *Pointer);
       // llc has no store to constant memory, even for a path that never runs.
       if (Space != GenericSpace &&
           (Space != ConstantSpace || !PointerUses(*Pointer).whyWritten()))
