@@ -32,6 +32,6 @@ bool standin_execute(void *Job, const standin_region *Regions, size_t Count) {
   std::vector<Mapping> Memory;
   for (const standin_region *R = Regions; R != Regions + Count; ++R)
     Memory.push_back({R->device_address, static_cast<uint8_t *>(R->host),
-                      R->bytes, R->read_only});
+                      R->bytes, R->read_only, R->variable});
   return succeeded(Call->run(Memory));
 }

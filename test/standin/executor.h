@@ -17,6 +17,8 @@ typedef struct standin_region {
   void *host;
   size_t bytes;
   bool read_only;
+  /// The name of the module's variable that these bytes are, or null.
+  const char *variable;
 } standin_region;
 
 typedef struct standin_kernel_call {

@@ -20,6 +20,7 @@ from .figures import parameter_layout
 from .math_values import PROGRAM as MATH
 from .math_values import choose, choose_for_gpu, write_kernels
 from .mlir_program import lower
+from .openmp_program import build_openmp, has_device_runtime
 from .paths import BUILD, PLUGIN, ROOT
 
 SUITE = ROOT / "test/gpu"
@@ -68,6 +69,14 @@ def optimize(
     print(pipe(tool, *flags, environment=environment)[1], end="")
 
 
+def is_openmp(file: Path) -> bool:
+    return file.name.startswith("openmp-") and file.is_dir()
+
+
+def is_program(file: Path) -> bool:
+    return file.suffix in PROGRAM_SUFFIXES or is_openmp(file)
+
+
 def benchmark_group(case: Path) -> str | None:
     if not case.parent.samefile(KERNELS):
         return None
@@ -99,6 +108,9 @@ def add_case(source: Path, arch: str, plugin: Path, bundle: Path) -> object:
 def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
     """Returns the name of the file that the GPU machine compiles."""
     stem = folder / ("benchmark" if source.samefile(BENCHMARK) else source.stem)
+    if is_openmp(source):
+        build_openmp(source, arch.partition("+")[0], plugin, stem)
+        return f"{stem.name}.o"
     devices = [source.with_suffix(suffix) for suffix in (".cu", ".cpp", ".f90")]
     devices.append(EXAMPLES / f"{source.stem}.ll")
     if device := next(filter(Path.exists, devices), None):
@@ -135,7 +147,7 @@ def finds_libdevice(plugin: Path) -> bool:
     return True
 
 
-def default_files(plugin: Path) -> list[Path]:
+def default_files(arch: str, plugin: Path) -> list[Path]:
     suffixes = PROGRAM_SUFFIXES
     if not (LLVM_BIN / "mlir-opt").exists():
         print("there is no mlir-opt, so the MLIR programs are left out")
@@ -144,8 +156,13 @@ def default_files(plugin: Path) -> list[Path]:
     if not finds_libdevice(plugin):
         print("there is no libdevice, so the math program is left out")
         programs.remove(MATH)
+    if has_device_runtime(arch.partition("+")[0]):
+        programs += SUITE.glob("programs/openmp-*")
+    else:
+        print("there is no OpenMP device runtime, so its programs are left out")
     if not (LLVM_BIN / "flang").exists():
-        print("there is no flang, so the Fortran program is left out")
+        print("there is no flang, so the Fortran programs are left out")
+        programs = [file for file in programs if file.name != "openmp-fortran"]
         programs = [file for file in programs if not file.with_suffix(".f90").exists()]
     cases = [*sorted(SUITE.glob("cases/*.cu")), *sorted(KERNELS.glob("*.cu"))]
     return [*cases, *sorted(programs), BENCHMARK]
@@ -160,14 +177,14 @@ def build(files: list[Path], arch: str, plugin: Path, bundle: Path) -> None:
         ROOT / "runtime", bundle / "runtime", ignore=device_code, dirs_exist_ok=True
     )
     shutil.copy(SUITE / "harness/run.py", bundle)
-    for name in "case.h", "harness.cpp", "program.h":
+    for name in "case.h", "driver.h", "harness.cpp", "offload.c", "program.h":
         shutil.copy(SUITE / "harness" / name, bundle / "harness")
     for header in KERNELS.glob("*.h"):
         shutil.copy(header, bundle / "cases")
     cases, programs = {}, []
     for file in files:
         try:
-            if file.suffix in PROGRAM_SUFFIXES:
+            if is_program(file):
                 programs.append(add_program(file, arch, plugin, bundle / "programs"))
             else:
                 cases[file.stem] = add_case(file, arch, plugin, bundle)
@@ -186,13 +203,13 @@ def main() -> int:
     parser.add_argument("--arch", default="sm_90", help="sm_NN[+ptxNN]; sm_90+ptx80")
     parser.add_argument("--plugin", type=Path, default=PLUGIN)
     args = parser.parse_args()
-    files = args.files or default_files(args.plugin)
+    files = args.files or default_files(args.arch, args.plugin)
     output = args.output.resolve()
     if not re.fullmatch(r"sm_\d+[af]?(\+ptx\d+)?", args.arch):
         parser.error(f"--arch takes sm_NN[+ptxNN], not {args.arch}")
     arch = args.arch if "+" in args.arch else f"{args.arch}+ptx80"
     for file in *files, args.plugin:
-        if not file.is_file():
+        if not file.is_file() and not is_openmp(file):
             parser.error(f"{file} does not exist")
     ours = FOLDERS | {"manifest.json", "run.py"}
     if output.exists() and not (
@@ -210,7 +227,7 @@ def main() -> int:
         if output.exists():
             shutil.rmtree(output)
         shutil.copytree(bundle, output)
-    programs = sum(file.suffix in PROGRAM_SUFFIXES for file in files)
+    programs = sum(map(is_program, files))
     contents = f"{programs} programs and {len(files) - programs} cases"
     print(f"{output}: {contents} for {arch}, {size >> 10} KiB")
     return 0

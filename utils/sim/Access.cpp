@@ -133,7 +133,7 @@ uint8_t *Machine::access(Thread &T, const Access &A) {
   Object &O = check(T, A);
   if (O.Space == SharedSpace && L->HasDirectLoads)
     awaitDirectLoads(*this, T, O);
-  return O.Data.data() + (A.Address - O.Address);
+  return (O.Host ? O.Host : O.Data.data()) + (A.Address - O.Address);
 }
 
 uint8_t *gpufix::sim::runAccess(const Site *S, uint64_t Pointer) {

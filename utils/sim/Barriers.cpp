@@ -3,7 +3,8 @@
 // Hardware lets a barrier pass when the missing threads have exited, and does
 // not ask which barrier instruction each wave is at. Neither is allowed here,
 // except that NVIDIA's counted and unaligned forms are meant to pair different
-// instructions.
+// instructions, and that OpenMP's generic mode counts on exits at its unaligned
+// barriers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -108,6 +109,24 @@ static void namedBarrier(Machine &M, Thread &T) {
     arrive(M, T, B, Expected);
   else
     synchronize(M, T, B, Expected, (Form & (Aligned | Counted)) == Aligned);
+}
+
+bool gpufix::sim::excuseExitedThreads(Machine &M) {
+  if (!M.program().Source->getModuleFlag("openmp-device"))
+    return false;
+  size_t Exited = count_if(
+      M.threads(), [](const Thread &T) { return T.State == Thread::Done; });
+  auto IsUnaligned = [](const Thread *T) {
+    return T->At->Op->Run == namedBarrier && !T->variant();
+  };
+  for (Barrier &B : M.Group.Barriers) {
+    if (!B.Waiting.empty() && all_of(B.Waiting, IsUnaligned) &&
+        B.Waiting.size() + Exited == M.threads().size()) {
+      open(B);
+      return true;
+    }
+  }
+  return false;
 }
 
 static Barrier &splitBarrier(Machine &M, Thread &T) {

@@ -57,6 +57,15 @@ std::optional<std::string> KernelCall::prepare(const char *File,
   return std::nullopt;
 }
 
+static void shareVariable(Program &Code, const Mapping &Bytes) {
+  auto Found = Code.Units.find(Code.Source->getNamedGlobal(Bytes.Variable));
+  if (Found == Code.Units.end())
+    return;
+  const Unit &U = *Found->second;
+  if (U.Storage && U.Uses.empty() && U.Storage->Data.size() == Bytes.Size)
+    U.Storage->Host = Bytes.Host;
+}
+
 std::optional<std::string> KernelCall::run(const std::vector<Mapping> &Memory) {
   static constexpr Schedule How = {Timing::Late, false, "in the only run"};
   std::scoped_lock Lock(OneAtATime);
@@ -64,6 +73,9 @@ std::optional<std::string> KernelCall::run(const std::vector<Mapping> &Memory) {
   if (!L)
     return S->describe(toString(L.takeError()));
   L->Mappings = Memory;
+  for (const Mapping &Bytes : Memory)
+    if (Bytes.Variable)
+      shareVariable(*S->Code, Bytes);
   Machine M(S->Opts);
   std::optional<Failure> F = M.run(*L, How);
   for (const std::string &Text : make_second_range(M.Output.Printed))

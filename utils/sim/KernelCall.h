@@ -21,6 +21,9 @@ struct Mapping {
   uint8_t *Host;
   uint64_t Size;
   bool ReadOnly;
+  /// If not null, the module's variable of this name is these bytes too, unless
+  /// its initializer holds an address.
+  const char *Variable = nullptr;
 };
 
 /// Thread-safe; kernels run one at a time.

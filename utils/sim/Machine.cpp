@@ -144,6 +144,7 @@ void Machine::runWorkgroup(uint64_t Index) {
         T.State = Thread::Ready;
     for (Wave &W : Waves)
       Moved |= !Outcome && runWave(W);
+    Moved = Moved || excuseExitedThreads(*this);
   }
   if (!Outcome)
     checkCompletion();

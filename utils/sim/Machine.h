@@ -251,5 +251,7 @@ private:
 void releaseDirectLoads(Machine &M, Thread &T);
 /// Lands those that llc waits for before the wave itself accesses \p O.
 void awaitDirectLoads(Machine &M, Thread &T, const Object &O);
+/// Opens a barrier of OpenMP's that lacks only threads that have exited.
+bool excuseExitedThreads(Machine &M);
 
 } // namespace gpufix::sim

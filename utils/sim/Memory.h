@@ -79,6 +79,8 @@ struct Object {
   /// A thread's copy of a kernel parameter.
   bool IsParameter = false;
   Bytes Data;
+  /// Holds the contents in place of Data, for a variable that a driver shares.
+  uint8_t *Host = nullptr;
 };
 
 /// The objects of one region. They are removed in the reverse order of their

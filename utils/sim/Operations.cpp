@@ -64,6 +64,21 @@ static void leaveCall(Machine &, Thread &T) {
   T.Slots.truncate(Caller.Slots);
 }
 
+/// OpenMP's runtime passes a region's 64-bit integers as pointers, and its
+/// 16-bit level in 32 bits.
+static bool fitsOpenMPRegion(const Function &Callee, const FunctionType &Call) {
+  auto Fits = [](const Type *Formal, const Type *Given) {
+    return Formal == Given ||
+           (Formal->isIntegerTy(16) && Given->isIntegerTy(32)) ||
+           (Formal->isIntegerTy(64) && Given->isPointerTy() &&
+            Given->getPointerAddressSpace() == GenericSpace);
+  };
+  return Callee.getParent()->getModuleFlag("openmp-device") &&
+         Callee.getReturnType() == Call.getReturnType() &&
+         Callee.isVarArg() == Call.isVarArg() &&
+         equal(Callee.getFunctionType()->params(), Call.params(), Fits);
+}
+
 static void resolveCallee(Machine &M, Thread &T) {
   const Program::Callee *Target = M.program().calleeAt(T.arg(0));
   if (!Target)
@@ -71,8 +86,9 @@ static void resolveCallee(Machine &M, Thread &T) {
   // One such function stands for every pure virtual one.
   bool OnlyStops =
       Target->Source->arg_empty() && Target->Source->doesNotReturn();
-  if (!OnlyStops && Target->Source->getFunctionType() !=
-                        getCalledType(*cast<CallBase>(T.At->Source)))
+  const FunctionType *Called = getCalledType(*cast<CallBase>(T.At->Source));
+  if (!OnlyStops && Target->Source->getFunctionType() != Called &&
+      !fitsOpenMPRegion(*Target->Source, *Called))
     M.fault(T, "call of '" + Target->Source->getName() +
                    "' with the wrong signature");
   T.setResult(Target->Code);

@@ -184,6 +184,8 @@ def run_program(file: str, runtime: Path, args: argparse.Namespace) -> str:
     program = runtime.with_name(f"{source.stem}.out")
     flags = ["-O2", "-D_GNU_SOURCE", f"-I{BUNDLE}/runtime/include", *HOST_ONLY]
     flags += [f"-L{runtime.parent}", f"-Xlinker=-rpath={runtime.parent}"]
+    if file.startswith("openmp-"):
+        flags.append(f"{BUNDLE}/harness/offload.c")
     try:
         run(find_nvcc(), *flags, source, "-lgpufix_rt", "-ldl", "-lm", "-o", program)
         small = ["--small"] if args.small or args.no_timing else []

@@ -1,25 +1,12 @@
 // Asks the CUDA driver itself about each rule of host registration that the
 // runtime and the stand-in driver assume.
 
-#include "../harness/program.h"
-#include <cuda.h>
-#include <dlfcn.h>
+#include "../harness/driver.h"
 #include <sys/mman.h>
 
 enum { PAGE = 4096 };
 
-static void *library;
 static int broken;
-
-static void *symbol(const char *name) {
-  void *address = dlsym(library, name);
-  require(address, name, "is not in the driver");
-  return address;
-}
-
-// cuda.h's macros supply the _v2.
-#define NAME(function) #function
-#define CU(function) ((__typeof__(&(function)))symbol(NAME(function)))
 
 static CUresult pin(void *start, size_t bytes, unsigned flags) {
   return CU(cuMemHostRegister)(start, bytes,
@@ -82,8 +69,6 @@ static void check_read_only(char *page, CUdevice device) {
 }
 
 int main(void) {
-  library = dlopen("libcuda.so.1", RTLD_NOW);
-  require(library, "libcuda.so.1", "cannot be opened");
   CUdevice device;
   CUcontext context;
   EXPECT(!CU(cuInit)(0));
@@ -98,6 +83,7 @@ int main(void) {
   check_copies(pages + 2 * PAGE);
   check_read_only(pages + 6 * PAGE, device);
   printf("observed:      cuMemHostRegister %s without _v2\n",
-         dlsym(library, "cuMemHostRegister") ? "resolves" : "does not resolve");
+         dlsym(driver(), "cuMemHostRegister") ? "resolves"
+                                              : "does not resolve");
   return broken != 0;
 }

@@ -49,6 +49,8 @@ typedef struct symbol {
   size_t bytes;
   /// The start of a variable's initial value.
   uint32_t value[64];
+  /// Whether that, with zeros after it, is known to be all of the value.
+  bool is_whole;
   /// The kernel's handle or the variable's address, once asked for.
   void *instance;
 } symbol;

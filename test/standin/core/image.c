@@ -104,6 +104,9 @@ static void read_symbol_table(symbol **symbols, const char *elf,
       memcpy(added->value,
              elf + home.sh_offset + (entry.st_value - home.sh_addr),
              known_bytes(added));
+    added->is_whole =
+        home.sh_type == SHT_NOBITS ||
+        (home.sh_type == SHT_PROGBITS && added->bytes == known_bytes(added));
   }
 }
 

@@ -27,9 +27,9 @@ static void list_region(const void *node, VISIT visit, void *context) {
   const object *range = *(object *const *)node;
   if ((visit == postorder || visit == leaf) &&
       is_visible(range, (uintptr_t)context))
-    regions[region_count++] =
-        (standin_region){range->begin + range->tag, pointer(range->begin),
-                         range->end - range->begin, range->is_read_only};
+    regions[region_count++] = (standin_region){
+        range->begin + range->tag, pointer(range->begin),
+        range->end - range->begin, range->is_read_only, range->variable};
 }
 
 void run_kernel(void *job, uintptr_t context) {

@@ -80,6 +80,9 @@ int core_module_global(void **ptr, size_t *bytes, void *module,
   if (!variable->instance) {
     EXPECT(!allocate(&variable->instance, STANDIN_GLOBAL, variable->bytes, 0));
     memcpy(variable->instance, variable->value, known_bytes(variable));
+    if (variable->is_whole)
+      find(&memory, (uintptr_t)variable->instance, 1)->variable =
+          variable->name;
   }
   if (ptr)
     *ptr = variable->instance;

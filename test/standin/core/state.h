@@ -36,6 +36,8 @@ typedef struct object {
       bool is_read_only;
       /// The bytes whose pages were replaced after they were pinned.
       uintptr_t old_begin, old_end;
+      /// As in standin_region.
+      const char *variable;
     };
     struct {
       symbol *symbols;

@@ -1,0 +1,66 @@
+! Target regions in both of OpenMP's modes, with routines and variables from a
+! module in another file.
+module regions
+  use library
+  implicit none
+  integer, parameter :: n = 300
+contains
+  ! All threads run the whole region. The last element must stay as it is.
+  integer function spmd() result(wrong)
+    integer :: values(n + 1), i
+    values = -1
+    !$omp target teams distribute parallel do map(tofrom: values)
+    do i = 1, n
+      values(i) = weigh(i)
+    end do
+    wrong = merge(0, 1, values(n + 1) == -1)
+    do i = 1, n
+      if (values(i) /= i * weights(modulo(i, 8) + 1)) wrong = wrong + 1
+    end do
+  end function
+
+  ! The host changes one variable, and reads what two regions left in another.
+  integer function reduction() result(wrong)
+    integer :: total, i
+    weights(3) = -7
+    !$omp target update to(weights)
+    total = 5
+    !$omp target teams distribute parallel do reduction(+: total)
+    do i = 1, n
+      total = total + weigh(i)
+    end do
+    !$omp target update from(calls)
+    do i = 1, n
+      total = total - i * weights(modulo(i, 8) + 1)
+    end do
+    wrong = merge(0, 1, total == 5) + merge(0, 1, calls == 2 * n)
+  end function
+
+  ! One thread runs the first region, and all share the second.
+  integer function generic() result(wrong)
+    integer :: table(5, 40), measures(40), j
+    !$omp target map(from: table)
+    do j = 1, 40
+      table(:, j) = weights(2:6) + j
+    end do
+    print *, 'corner:', table(5, 40)
+    !$omp end target
+    !$omp target parallel do map(to: table) map(from: measures)
+    do j = 1, 40
+      measures(j) = measure(table(1:5:2, j))
+    end do
+    wrong = count([(any(table(:, j) /= weights(2:6) + j), j = 1, 40)]) + &
+            count([(measures(j) /= measure(table(1:5:2, j)), j = 1, 40)])
+  end function
+end module
+
+program main
+  use regions
+  implicit none
+  integer :: wrong(3)
+  wrong(1) = spmd()
+  wrong(2) = reduction()
+  wrong(3) = generic()
+  print *, 'wrong:', wrong
+  if (any(wrong /= 0)) stop 1
+end program
