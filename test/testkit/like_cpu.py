@@ -7,7 +7,8 @@ C symbol k_NAME is a kernel (const void *in, void *out). Both buffers start with
 same random data everywhere. They hold i32, which must come out equal, unless NAME
 ends in _f32 or _f64: then they hold that type, which must come out within the
 tolerance. The IR of each level goes through `gpufix compile` for each chip, and then
-through the back end and the simulator.
+through the back end and the simulator. With --openmp, the IR is instead what OpenMP's
+device compile makes for the chip, so each kernel must be `declare target`.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from pathlib import Path
 from command.backend import Target, assemble_ptx, link_hsaco, llc
 from command.tools import LLVM_BIN, Failure, concerning, pipe, run
 
-from .paths import BUILD, ROOT
+from .paths import BUILD, PLUGIN, ROOT
 
 INCLUDE = ROOT / "runtime/include"
 # Each element type's code in the struct module.
@@ -31,6 +32,7 @@ FORMATS = {"i32": "i", "f32": "f", "f64": "d"}
 IDLE_KERNEL = 'define void @idle(ptr %in, ptr %out) "gpufix.kernel" { ret void }'
 # The x86-64 reference has a signed char, and the C library's headers are x86-64's.
 AARCH64 = ["--target=aarch64-linux-gnu", "-ffreestanding", "-fsigned-char"]
+OFFLOAD = [f"-fpass-plugin={PLUGIN}", "-fopenmp", "--offload-device-only", "-nogpulib"]
 
 Buffers = list[list[float]]
 
@@ -152,10 +154,13 @@ def check(args: argparse.Namespace, flags: list[str], folder: Path) -> None:
         expected.update(zip(names, results, strict=True))
     for cpu, level in product(args.cpus.split(","), args.levels.split(",")):
         ir = folder / f"{cpu}-O{level}.bc"
-        translate(
-            args.file, level, flags + args.ir_flag + AARCH64 * (cpu == "aarch64"), ir
-        )
+        ir_flags = flags + args.ir_flag + AARCH64 * (cpu == "aarch64")
+        if not args.openmp:
+            translate(args.file, level, ir_flags, ir)
         for chip in args.chips.split(","):
+            if args.openmp:
+                offload = [*OFFLOAD, f"--offload-arch={chip}"]
+                translate(args.file, level, ir_flags + offload, ir)
             with concerning(f"{cpu} -O{level} for {chip}"):
                 module = compile_for_gpu(ir, kernels, chip, args.gpu_level)
                 if differences := find_differences(module, expected, args):
@@ -174,6 +179,7 @@ def main() -> None:
     add("--chips", default="sm_80,gfx942")
     add("--cpus", default="x86_64", help="aarch64 is for freestanding C and C++")
     add("--ir-flag", action="append", default=[], help="not for the run on the CPU")
+    add("--openmp", action="store_true", help="compiles for the device from the start")
     add("--grid", type=int, default=2)
     add("--block", type=int, default=8)
     add("--count", type=int, default=256, help="the elements in each buffer")
