@@ -1,6 +1,7 @@
 //===- Plugin.cpp - Registration and pipeline order -----------------------===//
 
 #include "Passes/AddressSpaces/Regions.h"
+#include "Passes/Libcalls/Fortran/Fortran.h"
 #include "Passes/Libcalls/OpenMPRuntime.h"
 #include "Passes/Passes.h"
 #include "Passes/Registers/VideoInstructions.h"
@@ -21,6 +22,7 @@ static constexpr Step Steps[] = {
     // Before anything asks what a call may do.
     {PassID::Libcalls, Phase::Early, markRoutines},
     {PassID::Libcalls, Phase::Early, cutFortranFailures},
+    {PassID::Libcalls, Phase::Early, multiplyComplexPowers},
     {PassID::Libcalls, Phase::Early, hideFortranTypes},
     {PassID::Libcalls, Phase::Early, alignFortranOverlays},
     // Before anything asks which values differ among threads.

@@ -14,6 +14,7 @@ device compile makes for the chip, so each kernel must be `declare target`.
 import argparse
 import math
 import re
+import shlex
 import shutil
 import struct
 import sys
@@ -24,7 +25,7 @@ from pathlib import Path
 from command.backend import Target, assemble_ptx, link_hsaco, llc
 from command.tools import LLVM_BIN, Failure, concerning, pipe, run
 
-from .paths import BUILD, PLUGIN, ROOT
+from .paths import BUILD, ROOT
 
 INCLUDE = ROOT / "runtime/include"
 # Each element type's code in the struct module.
@@ -32,7 +33,7 @@ FORMATS = {"i32": "i", "f32": "f", "f64": "d"}
 IDLE_KERNEL = 'define void @idle(ptr %in, ptr %out) "gpufix.kernel" { ret void }'
 # The x86-64 reference has a signed char, and the C library's headers are x86-64's.
 AARCH64 = ["--target=aarch64-linux-gnu", "-ffreestanding", "-fsigned-char"]
-OFFLOAD = [f"-fpass-plugin={PLUGIN}", "-fopenmp", "--offload-device-only", "-nogpulib"]
+OFFLOAD = ["-fopenmp", "--offload-device-only", "-nogpulib"]
 
 Buffers = list[list[float]]
 
@@ -155,12 +156,16 @@ def check(args: argparse.Namespace, flags: list[str], folder: Path) -> None:
     for cpu, level in product(args.cpus.split(","), args.levels.split(",")):
         ir = folder / f"{cpu}-O{level}.bc"
         ir_flags = flags + args.ir_flag + AARCH64 * (cpu == "aarch64")
-        if not args.openmp:
+        if args.openmp:
+            driver = "flang" if args.file.suffix == ".f90" else "clang"
+            ir_flags += OFFLOAD + shlex.split(
+                run(BUILD / "bin/gpufix", "flags", driver)
+            )
+        else:
             translate(args.file, level, ir_flags, ir)
         for chip in args.chips.split(","):
             if args.openmp:
-                offload = [*OFFLOAD, f"--offload-arch={chip}"]
-                translate(args.file, level, ir_flags + offload, ir)
+                translate(args.file, level, [*ir_flags, f"--offload-arch={chip}"], ir)
             with concerning(f"{cpu} -O{level} for {chip}"):
                 module = compile_for_gpu(ir, kernels, chip, args.gpu_level)
                 if differences := find_differences(module, expected, args):

@@ -10,6 +10,9 @@ namespace gpufix {
 
 bool isFromFlang(const llvm::Module &M);
 
+/// A step: has Flang's routine compute `z**n`, where Flang took a logarithm.
+bool multiplyComplexPowers(llvm::Module &M, const PassContext &Ctx);
+
 /// What follows "_FortranA" in the name of \p F, if the module needs it from
 /// the runtime; otherwise empty.
 llvm::StringRef getEntryName(const llvm::Function &F);
@@ -17,6 +20,9 @@ llvm::StringRef getEntryName(const llvm::Function &F);
 /// Whether \p Call gives the entry point \p Name a descriptor of a type that
 /// its routine lacks.
 bool hasUnsupportedType(llvm::CallBase &Call, llvm::StringRef Name);
+
+/// Whether \p M is all the device code of an OpenMP program, in its LTO link.
+bool isOpenMPLink(const llvm::Module &M);
 
 /// Reports \p Missing by their names in Fortran, once for each statement.
 void reportMissingEntries(llvm::ArrayRef<llvm::CallBase *> Missing,

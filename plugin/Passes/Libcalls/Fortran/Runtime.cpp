@@ -10,7 +10,8 @@
 // Legal since only the compiler may use these names, and the routines keep no
 // state. They work on the same descriptors and heap blocks as Flang's own would
 // in another module. The state of an I/O statement is their own, though, so a
-// module that needs more I/O than they have gets none of it.
+// module that needs more I/O than they have gets none of it. OpenMP's is the
+// exception: what is left there ends in an error or a trap.
 //
 // This comes after inlining, when a helper's descriptors are in its caller's
 // sight.
@@ -144,6 +145,8 @@ static bool printsToFile(const CallBase &Begin) {
 FunctionSet RuntimeSupplier::supply(ArrayRef<Function *> Entries) {
   SmallVector<std::pair<WeakVH, Binding>, 16> Bound;
   SmallVector<CallBase *, 8> Missing;
+  bool IsLinked = isOpenMPLink(*Model.getParent());
+  bool IsClosed = IsLinked || isWholeProgram(Ctx);
   for (Function *Entry : Entries) {
     std::optional<Binding> Found = bind(*Entry);
     StringRef Name = getEntryName(*Entry);
@@ -152,15 +155,23 @@ FunctionSet RuntimeSupplier::supply(ArrayRef<Function *> Entries) {
       if (!Found || hasUnsupportedType(*Call, Name) ||
           (Name == BeginPrint && printsToFile(*Call)))
         Missing.push_back(Call);
-    if (Found && (Missing.size() == Before || isWholeProgram(Ctx)))
+    if (Found && (Missing.size() == Before || IsClosed))
       Bound.emplace_back(Entry, *Found);
   }
   reportMissingEntries(Missing, Ctx);
-  bool LeavesIO = !isWholeProgram(Ctx) && any_of(Missing, [](CallBase *Call) {
-    return Call->getCalledOperand()->getName().starts_with("_FortranAio");
-  });
+  bool AwaitsRuntime =
+      !IsClosed && !Model.getParent()->getModuleFlag("openmp-device");
+  bool LeavesIO =
+      AwaitsRuntime && any_of(Missing, [](CallBase *Call) {
+        return Call->getCalledOperand()->getName().starts_with("_FortranAio");
+      });
+  // The link keeps each `declare target` routine, even if no region calls it.
+  if (IsLinked)
+    for (CallBase *Call : Missing)
+      IRBuilder<>(Call).CreateIntrinsic(Intrinsic::trap, ArrayRef<Type *>(),
+                                        {});
   // The errors have been given, so nothing more is to be said of these.
-  if (isWholeProgram(Ctx))
+  if (IsClosed)
     for (CallBase *Call : Missing)
       if (!Call->getCalledOperand()->getName().ends_with(BeginPrint))
         replaceCall(*Call);

@@ -18,6 +18,7 @@
 #include "Target/GPUTarget.h"
 #include "Transforms/Calls.h"
 #include "Transforms/Failure.h"
+#include "Transforms/Reach.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -151,6 +152,9 @@ static constexpr std::pair<StringLiteral, StringLiteral> Spellings[] = {
   {"BesselJn", "BESSEL_JN for this type"}, {"BesselYn", "BESSEL_YN for this type"},
   {"Reduce", "REDUCE"}, {"CppReduce", "REDUCE"}, {"Norm2", "NORM2 for this type"},
   {"FPow", "** for this type"}, {"UPow", "** for this type"}, {"cqpow", "** for this type"},
+  {"IAll", "IALL for this type"}, {"IAny", "IANY for this type"},
+  {"IParity", "IPARITY for this type"}, {"GetCwd", "GETCWD"}, {"GetPID", "GETPID"},
+  {"GetUID", "GETUID"}, {"GetGID", "GETGID"}, {"PutEnv", "PUTENV"},
   {"fe", "access to IEEE flags and modes"},
   {"GetUnderflow", "access to IEEE flags and modes"},
   {"SetUnderflow", "access to IEEE flags and modes"}};
@@ -203,12 +207,38 @@ static bool needsHost(StringRef Name) {
                 [&](StringRef Start) { return Name.starts_with(Start); });
 }
 
+bool gpufix::isOpenMPLink(const Module &M) {
+  return M.getModuleFlag("openmp-device") &&
+         M.getModuleIdentifier() == "ld-temp.o";
+}
+
+/// The functions that no link can drop. A target region gives its parallel
+/// parts to OpenMP's runtime by their addresses.
+static FunctionSet findNeededFunctions(Module &M, bool IsOpenMP) {
+  if (!IsOpenMP)
+    return withCallees(getKernels(M));
+  Reach Live(M);
+  for (Function *Kernel : getKernels(M))
+    Live.addRoot(*Kernel);
+  FunctionSet Needed;
+  for (GlobalValue *Symbol : make_first_range(Live.Links))
+    if (auto *F = dyn_cast<Function>(Symbol))
+      Needed.insert(F);
+  return Needed;
+}
+
 void gpufix::reportMissingEntries(ArrayRef<CallBase *> Missing,
                                   const PassContext &Ctx) {
   if (Missing.empty())
     return;
-  // The link may drop any other function.
-  FunctionSet Needed = withCallees(getKernels(*Missing[0]->getModule()));
+  Module &M = *Missing[0]->getModule();
+  // OpenMP's link adds no runtime for Fortran, but it folds this function, and
+  // so drops what is meant for the host.
+  bool IsOpenMP = M.getModuleFlag("openmp-device");
+  Function *AsksForHost = M.getFunction("omp_is_initial_device");
+  bool MayBeDropped =
+      IsOpenMP && !isOpenMPLink(M) && AsksForHost && isNeeded(*AsksForHost);
+  FunctionSet Needed = findNeededFunctions(M, IsOpenMP);
   MapVector<CallBase *, CallBase *> Causes;
   for (CallBase *Call : Missing)
     if (CallBase *Start = &findStatement(*Call);
@@ -227,9 +257,12 @@ void gpufix::reportMissingEntries(ArrayRef<CallBase *> Missing,
                                                    : "") +
         "do it on the host";
     if (isWholeProgram(Ctx) ||
-        (needsHost(Name) && Needed.contains(Start->getFunction())))
+        ((IsOpenMP || needsHost(Name)) && !MayBeDropped &&
+         Needed.contains(Start->getFunction())))
       reportError(*Start, Message);
-    else
-      reportWarning(*Start, Message + ", or link a runtime that has it");
+    else if (!isOpenMPLink(M))
+      reportWarning(*Start,
+                    Message + (IsOpenMP ? ", if a target region reaches it"
+                                        : ", or link a runtime that has it"));
   }
 }
