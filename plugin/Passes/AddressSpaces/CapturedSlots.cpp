@@ -16,6 +16,7 @@
 #include "Analysis/PointerUses.h"
 #include "Passes/AddressSpaces/Regions.h"
 #include "Target/GPUTarget.h"
+#include "Transforms/Calls.h"
 #include "Transforms/Simplify.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -108,6 +109,7 @@ bool gpufix::sinkCapturedSlots(Module &M, const PassContext &Ctx) {
     if (sinkScratchSlots(Loop))
       Changed.push_back(Loop.Body);
   for (Function *Body : Changed) {
+    for_each(instructions(*Body), dropTailMarker);
     simplify(*Body, Ctx.analyses());
     remarkDone(PassID::AddressSpaces, "OwnSlots", *Body,
                "a loop's body now has its own scratch slots");

@@ -8,7 +8,7 @@
 ; RUN: llvm-link %s %S/Inputs/one-thread.ll -o %t.before.bc
 ; RUN: llvm-link %t.ll %S/Inputs/one-thread.ll -o %t.after.bc
 ; RUN: gpufix-sim %t.before.bc %t.after.bc --kernel scratch --kernel repointed --kernel read_later --kernel local \
-; RUN:   --grid 1 --block 1 --arg buffer=i64:2 --arg buffer=i32:4
+; RUN:   --kernel refilled --grid 1 --block 1 --arg buffer=i64:2 --arg buffer=i32:4
 
 declare i32 @__kmpc_target_init(ptr, ptr)
 declare void @__kmpc_for_static_loop_4u(ptr, ptr, ptr, i32, i32, i32)
@@ -41,6 +41,35 @@ define internal void @scratch.body(i32 %trip, ptr %record) {
   call void @llvm.memcpy.p0.p0.i64(ptr align 8 %slot, ptr align 8 %descriptor, i64 16, i1 false)
   %data = load ptr, ptr %slot
   store i32 %trip, ptr %data
+  ret void
+}
+
+; A tail call cannot write to the body's own slot, so the marker has to go.
+; CHECK-LABEL: define {{.*}} @refilled.body(
+; CHECK: alloca
+; CHECK: %old = load
+; CHECK: %new = load
+define void @refilled(ptr %descriptor, ptr %elements) "gpufix.kernel" {
+  %record = alloca [2 x ptr]
+  %slot = alloca [4 x i8]
+  call i32 @__kmpc_target_init(ptr null, ptr null)
+  store ptr %elements, ptr %record
+  %second = getelementptr ptr, ptr %record, i64 1
+  store ptr %slot, ptr %second
+  call void @__kmpc_for_static_loop_4u(ptr null, ptr @refilled.body, ptr %record, i32 4, i32 1, i32 0)
+  ret void
+}
+define internal void @refilled.body(i32 %trip, ptr %record) {
+  %elements = load ptr, ptr %record
+  %second = getelementptr ptr, ptr %record, i64 1
+  %slot = load ptr, ptr %second
+  %letter = getelementptr i8, ptr %slot, i32 %trip
+  store i32 -1, ptr %slot, align 1
+  %old = load i8, ptr %letter
+  tail call void @llvm.memcpy.p0.p0.i64(ptr %slot, ptr %elements, i64 3, i1 false)
+  %new = load i8, ptr %letter
+  %change = sub i8 %new, %old
+  store i8 %change, ptr %elements
   ret void
 }
 
