@@ -1,9 +1,10 @@
 // The host's side of OpenMP offloading, for the suite's OpenMP programs. It
 // takes the place of libomptarget, whose libLLVM does not fit in a bundle.
 //
-// The records are those of LLVM 22. It maps whole objects for the length of
-// one region, and variables that are `declare target`. Anything else, and any
-// error, ends the program, so no region ever runs on the host.
+// The records are those of LLVM 22. It maps whole objects and Fortran's
+// descriptors for the length of one region, and variables that are `declare
+// target`. Anything else, and any error, ends the program, so no region ever
+// runs on the host.
 
 #include "driver.h"
 #include <string.h>
@@ -12,6 +13,7 @@
   require(CU(function)(__VA_ARGS__) == CUDA_SUCCESS, #function, "failed")
 
 enum { TO = 1, FROM = 2, PARAMETER = 0x20, LITERAL = 0x100, IMPLICIT = 0x200 };
+enum { ALWAYS = 4, POINTEE = 0x10, MEMBER_SHIFT = 48 };
 enum { SPMD = 2, DEFAULT_TEAMS = 2, MAX_ARGUMENTS = 16 };
 
 /// A region, or a variable if it has a size.
@@ -130,6 +132,24 @@ static void launch(const char *name, int teams, void **parameters) {
   CHECK(cuMemFree, environment.reduction_buffer);
 }
 
+/// Maps a part of a descriptor to \p there. Only the array comes back, so the
+/// result is its buffer, or 0 for another part.
+static CUdeviceptr map_member(const region_arguments *a, unsigned i,
+                              CUdeviceptr there) {
+  int64_t type = a->types[i];
+  if (type & POINTEE) {
+    EXPECT(*(char **)a->bases[i] == a->starts[i]);
+    CUdeviceptr array =
+        new_buffer(type & TO ? a->starts[i] : NULL, a->sizes[i]);
+    CHECK(cuMemcpyHtoD, there, &array, sizeof array);
+    return array;
+  }
+  if (type & ALWAYS && a->sizes[i])
+    CHECK(cuMemcpyHtoD, there + (a->starts[i] - a->bases[i]), a->starts[i],
+          a->sizes[i]);
+  return 0;
+}
+
 int __tgt_target_kernel(void *place, int64_t device, int32_t teams,
                         int32_t threads, const char *region,
                         const region_arguments *a) {
@@ -137,11 +157,18 @@ int __tgt_target_kernel(void *place, int64_t device, int32_t teams,
   EXPECT(!threads && a->count <= MAX_ARGUMENTS);
   CUdeviceptr values[MAX_ARGUMENTS], buffers[MAX_ARGUMENTS] = {0};
   void *parameters[1 + MAX_ARGUMENTS];
+  void **next = parameters + 1;
   for (unsigned i = 0; i != a->count; ++i) {
     int64_t type = a->types[i];
+    unsigned parent = (uint64_t)type >> MEMBER_SHIFT;
+    if (parent) {
+      EXPECT(parent <= i && a->bases[i] == a->bases[parent - 1]);
+      buffers[i] = map_member(a, i, buffers[parent - 1]);
+      continue;
+    }
     EXPECT((type & ~(TO | FROM | LITERAL | IMPLICIT)) == PARAMETER &&
            a->bases[i] == a->starts[i]);
-    parameters[1 + i] = &values[i];
+    *next++ = &values[i];
     values[i] = type & LITERAL ? (uintptr_t)a->bases[i] : declared(a->bases[i]);
     if (!(type & LITERAL) && !values[i])
       values[i] = buffers[i] =
@@ -156,7 +183,7 @@ int __tgt_target_kernel(void *place, int64_t device, int32_t teams,
     if (!buffers[i])
       continue;
     if (a->types[i] & FROM)
-      CHECK(cuMemcpyDtoH, a->bases[i], buffers[i], a->sizes[i]);
+      CHECK(cuMemcpyDtoH, a->starts[i], buffers[i], a->sizes[i]);
     CHECK(cuMemFree, buffers[i]);
   }
   return 0;

@@ -52,15 +52,37 @@ contains
     wrong = count([(any(table(:, j) /= weights(2:6) + j), j = 1, 40)]) + &
             count([(measures(j) /= measure(table(1:5:2, j)), j = 1, 40)])
   end function
+
+  ! The region calls no routine, so its array is known to be global, and its
+  ! loop gets the slots for `word` and for the copies of the descriptor.
+  integer function descriptor() result(wrong)
+    integer, allocatable :: grid(:, :)
+    character(12) :: words(2), word
+    integer :: i, j, k, first
+    words = ['abcdefghijkl', 'zyxwvutsrqpo']
+    allocate (grid(-1:38, 3), source=5)
+    !$omp target teams distribute parallel do private(word, k, first) map(grid)
+    do i = -1, 38
+      do j = 1, 3
+        k = grid(i, j) + j
+        word = words(1)
+        first = ichar(word(k:k))
+        word = words(2)
+        grid(i, j) = i * (ichar(word(k:k)) - first)
+      end do
+    end do
+    wrong = count([((grid(i, j) /= i * (17 - 2 * j), i = -1, 38), j = 1, 3)])
+  end function
 end module
 
 program main
   use regions
   implicit none
-  integer :: wrong(3)
+  integer :: wrong(4)
   wrong(1) = spmd()
   wrong(2) = reduction()
   wrong(3) = generic()
+  wrong(4) = descriptor()
   print *, 'wrong:', wrong
   if (any(wrong /= 0)) stop 1
 end program
