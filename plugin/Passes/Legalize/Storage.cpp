@@ -73,10 +73,23 @@ bool gpufix::checkConstantWrites(Module &M, const PassContext &) {
   return hasErrors(M);
 }
 
+/// clang gives a device's module a wrapper even for a variable that only the
+/// host uses. Each module that calls a wrapper has a copy of its own.
+static bool eraseUnusedWrappers(Module &M) {
+  bool Changed = false;
+  for (Function &F : make_early_inc_range(M))
+    if (F.getName().starts_with("_ZTW") && F.use_empty() &&
+        (F.hasWeakODRLinkage() || F.isDiscardableIfUnused())) {
+      F.eraseFromParent();
+      Changed = true;
+    }
+  return Changed;
+}
+
 bool gpufix::legalizeThreadLocals(Module &M, const PassContext &) {
   if (!getVendor(M))
     return false;
-  bool Changed = false;
+  bool Changed = eraseUnusedWrappers(M);
   for (GlobalVariable &Variable : M.globals()) {
     if (!Variable.isThreadLocal())
       continue;

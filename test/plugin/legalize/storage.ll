@@ -13,6 +13,23 @@
 ; RUN: gpufix-sim %t/out.ll --kernel k --grid 1 --block 1 --arg buffer=i32:1 --print | FileCheck %s --check-prefix=READ
 ; READ: argument 0: 5
 
+; A threadprivate variable of OpenMP's host code leaves only a wrapper on the device.
+; RUN: %opt -passes='gpufix<arch=gfx942>' -S %t/wrapper.ll | %backend gfx942
+; RUN: sed 's/^;CALL//' %t/wrapper.ll | not %opt -passes='gpufix<arch=gfx942>' -disable-output 2>&1 | FileCheck %s --check-prefix=CALLED
+; CALLED: 'hosts' is thread_local
+
+;--- wrapper.ll
+@hosts = external thread_local addrspace(1) global i32
+define weak_odr hidden ptr @_ZTW5hosts() {
+  ret ptr addrspacecast (ptr addrspace(1) @hosts to ptr)
+}
+
+define void @k(ptr %out) "gpufix.kernel" {
+;CALL %mine = call ptr @_ZTW5hosts()
+;CALL store ptr %mine, ptr %out
+  ret void
+}
+
 ;--- writes.ll
 @scale = addrspace(4) global float 0.0
 @count = addrspace(4) global i32 0
