@@ -213,6 +213,16 @@ template <bool HasTarget> static void addToPipelines(PassBuilder &PB) {
 }
 
 static void registerCallbacks(PassBuilder &PB) {
+  // For OpenMP on AMDGPU, the driver names each plugin twice. The callback
+  // keeps the record alive, so a later builder at the same address is not
+  // mistaken.
+  static thread_local std::weak_ptr<PassBuilder *> Latest;
+  if (auto Known = Latest.lock(); Known && *Known == &PB)
+    return;
+  auto Record = std::make_shared<PassBuilder *>(&PB);
+  Latest = Record;
+  PB.registerAnalysisRegistrationCallback([Record](ModuleAnalysisManager &) {});
+
   PB.registerPipelineParsingCallback(parsePass);
   namePasses(PB);
   addToPipelines</*HasTarget=*/false>(PB);
