@@ -19,6 +19,7 @@
 #include "Support/Marks.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -71,12 +72,23 @@ static bool restsOnConstantVariable(Value &V, unsigned Depth = 0) {
          });
 }
 
+static bool isLongStep(Value *V) {
+  using namespace PatternMatch;
+  const APInt *Step = nullptr;
+  return match(V, m_Add(m_Value(), m_APInt(Step))) && Step->abs().ugt(1);
+}
+
 /// Whether \p I may be in a branch that the optimizer has yet to find dead.
 static bool mayBeDead(Instruction &I, Analyses &AM) {
   DomTreeNode *Node =
       AM.get<DominatorTreeAnalysis>(*I.getFunction()).getNode(I.getParent());
   if (!Node)
     return true;
+  // The unroller copies a body for more trips than the loop ever has.
+  for (DomTreeNode *Above = Node; Above; Above = Above->getIDom())
+    for (PHINode &Counter : Above->getBlock()->phis())
+      if (any_of(Counter.incoming_values(), isLongStep))
+        return true;
   while ((Node = Node->getIDom())) {
     Instruction *Branch = Node->getBlock()->getTerminator();
     if (isa<BranchInst, SwitchInst>(Branch) && Branch->getNumSuccessors() > 1 &&

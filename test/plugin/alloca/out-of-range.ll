@@ -54,3 +54,21 @@ write:
 done:
   ret void
 }
+
+; The last copy of an unrolled body. The loop runs only for a count of 4 or more.
+define void @unrolled(i64 %count) {
+entry:
+  %slot = alloca [3 x i32]
+  %few = icmp ult i64 %count, 4
+  br i1 %few, label %done, label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %last = add nuw nsw i64 %i, 3
+  %p = getelementptr inbounds i32, ptr %slot, i64 %last
+  store i32 1, ptr %p
+  %next = add nuw nsw i64 %i, 4
+  %more = icmp ult i64 %next, 16
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
