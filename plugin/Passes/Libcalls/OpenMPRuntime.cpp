@@ -17,7 +17,10 @@
 #include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"
 #include "Target/GPUTarget.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -51,6 +54,39 @@ static void dropLastArgument(CallInst &Call, Function &Entry) {
   Call.eraseFromParent();
 }
 
+/// Byte 1 of a kernel's environment says whether its regions may nest. The
+/// optimizer will clear it, since it takes no call of the old entry for a
+/// region.
+static void allowNesting(Function &Entry) {
+  const DataLayout &DL = Entry.getDataLayout();
+  for (Instruction &I : instructions(Entry)) {
+    auto *Flag = dyn_cast<LoadInst>(&I);
+    if (!Flag || !Flag->getType()->isIntegerTy(8))
+      continue;
+    int64_t Offset = 0;
+    auto *Base = dyn_cast<LoadInst>(GetPointerBaseWithConstantOffset(
+        Flag->getPointerOperand(), Offset, DL));
+    if (Base && Offset == 1 &&
+        Base->getPointerOperand()->getName().contains("KernelEnvironmentPtr"))
+      Flag->replaceAllUsesWith(ConstantInt::get(Flag->getType(), 1));
+  }
+}
+
+/// Outside SPMD mode, the other threads get a region through its wrapper, and
+/// flang makes none. Then the region has one thread, as OpenMP allows.
+static void serializeWithoutWrapper(CallInst &Call) {
+  constexpr unsigned Condition = 2, Wrapper = 6;
+  Function *IsSPMD =
+      findRuntimeEntry(*Call.getModule(), "__kmpc_is_spmd_exec_mode");
+  if (!IsSPMD || Call.arg_size() <= Wrapper ||
+      !isa<ConstantPointerNull>(Call.getArgOperand(Wrapper)))
+    return;
+  IRBuilder<> B(&Call);
+  Use &Asked = Call.getArgOperandUse(Condition);
+  Asked = B.CreateSelect(B.CreateIsNotNull(B.CreateCall(IsSPMD)), Asked,
+                         Constant::getNullValue(Asked->getType()));
+}
+
 /// The new argument asks for exactly so many threads, which the old entry
 /// cannot promise.
 static bool bridgeParallelRegions(Module &M) {
@@ -61,9 +97,12 @@ static bool bridgeParallelRegions(Module &M) {
   bool Changed = false;
   for (CallInst *Call : findLongerCalls(*New, *Old))
     if (match(Call->getArgOperand(Old->arg_size()), PatternMatch::m_Zero())) {
+      serializeWithoutWrapper(*Call);
       dropLastArgument(*Call, *Old);
       Changed = true;
     }
+  if (Changed)
+    allowNesting(*Old);
   return Changed;
 }
 
@@ -79,6 +118,14 @@ static bool takesLastIndex(Module &M) {
          match(Trips->user_back(), m_Add(m_Specific(Trips), m_One()));
 }
 
+/// The old entry for `distribute` assumes that thread 0 calls it, though a
+/// team's main thread is in the last warp, and in SPMD mode all threads call.
+static void dropAssumptions(Function &Entry) {
+  for (Instruction &I : make_early_inc_range(instructions(Entry)))
+    if (isa<AssumeInst>(I))
+      I.eraseFromParent();
+}
+
 /// The new argument only says that no thread has more than one trip.
 static bool bridgeLoops(Module &M) {
   if (!takesLastIndex(M))
@@ -88,7 +135,10 @@ static bool bridgeLoops(Module &M) {
     if (Entry.isDeclaration() || !Entry.getName().starts_with("__kmpc_") ||
         !Entry.getName().contains("_static_loop_"))
       continue;
-    for (CallInst *Call : findLongerCalls(Entry, Entry)) {
+    SmallVector<CallInst *> Calls = findLongerCalls(Entry, Entry);
+    if (!Calls.empty())
+      dropAssumptions(Entry);
+    for (CallInst *Call : Calls) {
       Use &Trips = Call->getArgOperandUse(TripsOperand);
       Trips = IRBuilder<>(Call).CreateSub(
           Trips, ConstantInt::get(Trips->getType(), 1));

@@ -11,6 +11,8 @@
 ; CHECK-LABEL: define {{.*}} @kept(
 ; CHECK-NEXT: call void @__kmpc_parallel_60(ptr null, i32 4, i32 1)
 ; CHECK-NEXT: call void @__kmpc_for_static_loop_4u(ptr null, ptr null, ptr null, i32 9)
+; CHECK: store i8 1, ptr %out
+; CHECK-NOT: call void @llvm.assume
 
 ; Without the runtime, nothing tells what it will expect.
 ; RUN: cat %t/program.ll %t/declared.ll | %opt -passes='gpufix-libcalls<arch=sm_80>' -S | FileCheck %s --check-prefix=ALONE
@@ -55,12 +57,21 @@ define i32 @__kmpc_target_init() {
   ret i32 -1
 }
 
+@_ZL20KernelEnvironmentPtr = addrspace(3) global ptr undef
+
 define void @__kmpc_parallel_51(ptr %out, i32 %threads) {
+  %environment = load ptr, ptr addrspace(3) @_ZL20KernelEnvironmentPtr
+  %field = getelementptr i8, ptr %environment, i64 1
+  %may_nest = load i8, ptr %field
+  store i8 %may_nest, ptr %out
   ret void
 }
 
 define void @__kmpc_for_static_loop_4u(ptr %place, ptr %body, ptr %out, i32 %last) {
   %trips = add i32 %last, 1
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %first = icmp eq i32 %thread, 0
+  call void @llvm.assume(i1 %first)
   store i32 %trips, ptr %out
   ret void
 }

@@ -73,16 +73,41 @@ contains
     end do
     wrong = count([((grid(i, j) /= i * (17 - 2 * j), i = -1, 38), j = 1, 3)])
   end function
+
+  subroutine count_up(row)
+    !$omp declare target
+    integer :: row(8), i
+    !$omp parallel do
+    do i = 1, 8
+      row(i) = row(i) + i
+    end do
+  end subroutine
+
+  ! A parallel region starts in a team's main thread, and then inside another.
+  integer function nested() result(wrong)
+    integer :: table(8, 3), j
+    table = 0
+    !$omp target teams distribute map(tofrom: table)
+    do j = 1, 3
+      call count_up(table(:, j))
+    end do
+    !$omp target parallel do map(tofrom: table)
+    do j = 1, 3
+      call count_up(table(:, j))
+    end do
+    wrong = count(table /= spread([(2 * j, j = 1, 8)], 2, 3))
+  end function
 end module
 
 program main
   use regions
   implicit none
-  integer :: wrong(4)
+  integer :: wrong(5)
   wrong(1) = spmd()
   wrong(2) = reduction()
   wrong(3) = generic()
   wrong(4) = descriptor()
+  wrong(5) = nested()
   print *, 'wrong:', wrong
   if (any(wrong /= 0)) stop 1
 end program
