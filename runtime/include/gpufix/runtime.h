@@ -47,6 +47,10 @@ GPUFIX_API gpufix_status gpufix_backend_name(const char **name);
 GPUFIX_API gpufix_status gpufix_device_count(int *count);
 GPUFIX_API gpufix_status gpufix_device_name(char *name, size_t bytes,
                                             int device);
+/// Writes what to compile for: "sm_90", or "gfx942:sramecc+:xnack-". Fails if
+/// that does not fit in \p bytes; 256 are always enough.
+GPUFIX_API gpufix_status gpufix_device_architecture(char *name, size_t bytes,
+                                                    int device);
 /// Makes \p device this thread's, for the runtime and for the driver.
 GPUFIX_API gpufix_status gpufix_device_select(int device);
 GPUFIX_API gpufix_status gpufix_device_synchronize(void);
@@ -204,6 +208,36 @@ GPUFIX_API gpufix_status gpufix_launch_arguments(
 gpufix_status gpufix_launch_with(gpufix_kernel *kernel,
                                  const gpufix_launch_config *config,
                                  ...) __asm__("__gpufix_launch");
+
+// Launching from the manifest, which says what each kernel takes.
+
+/// Gives \p module the JSON that was written when it was compiled, once. The
+/// text is not kept. With \p bytes 0 it must end in a null character.
+GPUFIX_API gpufix_status gpufix_module_set_manifest(gpufix_module *module,
+                                                    const char *json,
+                                                    size_t bytes);
+
+/// Memory at an address of the device. It may be null if \p bytes is 0.
+typedef struct gpufix_buffer {
+  void *address;
+  size_t bytes;
+} gpufix_buffer;
+
+/// A value in the host's memory, which is copied before the launch returns.
+typedef struct gpufix_constant {
+  const void *address;
+  size_t bytes;
+} gpufix_constant;
+
+/// Checks a launch against the module's manifest, and queues it if all is well.
+/// \p buffers are the kernel's own pointer parameters and then its bindings,
+/// and \p constants its other parameters and then its constants. Bindings and
+/// constants are in the order of their numbers, with no entry for a gap. A
+/// block of all 0 stands for the workgroup size that the kernel states.
+GPUFIX_API gpufix_status gpufix_launch_buffers(
+    gpufix_kernel *kernel, const gpufix_launch_config *config,
+    const gpufix_buffer *buffers, size_t buffer_count,
+    const gpufix_constant *constants, size_t constant_count);
 
 // Tensor maps, on CUDA.
 
