@@ -9,6 +9,16 @@ using namespace llvm;
 using namespace gpufix;
 
 // clang-format off
+#define SUBGROUP_MARKERS(Suffix, Ty)                                           \
+  {Marker::Shuffle, "__gpufix_shuffle_" Suffix, Ty " (" Ty ", i32)",           \
+   PassID::Interface, true, true},                                             \
+  {Marker::ReduceAdd, "__gpufix_reduce_add_" Suffix, Ty " (" Ty ")",           \
+   PassID::Interface, true, true},                                             \
+  {Marker::ReduceMin, "__gpufix_reduce_min_" Suffix, Ty " (" Ty ")",           \
+   PassID::Interface, true, true},                                             \
+  {Marker::ReduceMax, "__gpufix_reduce_max_" Suffix, Ty " (" Ty ")",           \
+   PassID::Interface, true, true}
+
 static constexpr MarkerInfo Markers[] = {
   {Marker::ThreadId, "__gpufix_thread_id", "i32 (i32)",
    PassID::Interface, /*OnDevice=*/true, /*Convergent=*/false},
@@ -39,11 +49,22 @@ static constexpr MarkerInfo Markers[] = {
    PassID::GlobalToLDS, true, true},
   {Marker::CopyWait, "__gpufix_copy_wait", "void (i32)",
    PassID::GlobalToLDS, true, true},
+  {Marker::LaneId, "__gpufix_lane_id", "i32 ()",
+   PassID::Interface, true, false},
+  {Marker::SubgroupSize, "__gpufix_subgroup_size", "i32 ()",
+   PassID::Interface, true, false},
+  {Marker::Ballot, "__gpufix_ballot", "i64 (i32)",
+   PassID::Interface, true, true},
+  SUBGROUP_MARKERS("i32", "i32"),
+  SUBGROUP_MARKERS("i64", "i64"),
+  SUBGROUP_MARKERS("f32", "float"),
+  SUBGROUP_MARKERS("f64", "double"),
   {Marker::Register, "__gpufix_register", "i32 (ptr)",
    PassID::DescriptorSize, false, false},
   {Marker::Launch, "__gpufix_launch", "i32 (ptr, ptr, ...)",
    PassID::Launch, false, false},
 };
+#undef SUBGROUP_MARKERS
 // clang-format on
 
 bool MarkerInfo::accepts(const CallBase &Call) const {

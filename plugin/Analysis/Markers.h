@@ -24,9 +24,22 @@ enum class Marker : std::uint8_t {
   CopyTile,
   CopyCommit,
   CopyWait,
+  LaneId,
+  SubgroupSize,
+  Ballot,
+  // These have a name for each type, which is that of the call.
+  Shuffle,
+  ReduceAdd,
+  ReduceMin,
+  ReduceMax,
   Register,
   Launch,
 };
+
+/// Whether \p Kind's result depends on which lanes make the call together.
+constexpr bool isSubgroupCollective(Marker Kind) {
+  return Kind >= Marker::Ballot && Kind <= Marker::ReduceMax;
+}
 
 struct MarkerInfo {
   Marker Kind;

@@ -1,9 +1,9 @@
 ! The markers of gpufix/device.h, without their two leading underscores, and the
 ! registration functions of gpufix/runtime.h. The module has no code to link.
 module gpufix
-  use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_ptr, c_size_t
+  use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int, c_int64_t, c_ptr, c_size_t
   implicit none
-  private :: c_int, c_int64_t, c_ptr, c_size_t
+  private :: c_double, c_float, c_int, c_int64_t, c_ptr, c_size_t
 
   integer(c_int), parameter :: gpufix_success = 0
   integer(c_int), parameter :: gpufix_binding_read_only = 1
@@ -109,6 +109,132 @@ module gpufix
       integer(c_int), value :: pending
       !$omp declare target
     end subroutine
+
+    ! Lanes count from 0.
+    integer(c_int) function gpufix_lane_id() bind(c, name="__gpufix_lane_id")
+      import
+      !$omp declare target
+    end function
+
+    integer(c_int) function gpufix_subgroup_size() bind(c, name="__gpufix_subgroup_size")
+      import
+      !$omp declare target
+    end function
+
+    integer(c_int64_t) function gpufix_ballot(predicate) bind(c, name="__gpufix_ballot")
+      import
+      integer(c_int), value :: predicate
+      !$omp declare target
+    end function
+  end interface
+
+  ! For device code too. Each generic name takes any of the four types.
+  interface gpufix_shuffle
+    integer(c_int) function gpufix_shuffle_i32(x, lane) bind(c, name="__gpufix_shuffle_i32")
+      import
+      integer(c_int), value :: x
+      integer(c_int), value :: lane
+      !$omp declare target
+    end function
+
+    integer(c_int64_t) function gpufix_shuffle_i64(x, lane) bind(c, name="__gpufix_shuffle_i64")
+      import
+      integer(c_int64_t), value :: x
+      integer(c_int), value :: lane
+      !$omp declare target
+    end function
+
+    real(c_float) function gpufix_shuffle_f32(x, lane) bind(c, name="__gpufix_shuffle_f32")
+      import
+      real(c_float), value :: x
+      integer(c_int), value :: lane
+      !$omp declare target
+    end function
+
+    real(c_double) function gpufix_shuffle_f64(x, lane) bind(c, name="__gpufix_shuffle_f64")
+      import
+      real(c_double), value :: x
+      integer(c_int), value :: lane
+      !$omp declare target
+    end function
+  end interface
+
+  interface gpufix_reduce_add
+    integer(c_int) function gpufix_reduce_add_i32(x) bind(c, name="__gpufix_reduce_add_i32")
+      import
+      integer(c_int), value :: x
+      !$omp declare target
+    end function
+
+    integer(c_int64_t) function gpufix_reduce_add_i64(x) bind(c, name="__gpufix_reduce_add_i64")
+      import
+      integer(c_int64_t), value :: x
+      !$omp declare target
+    end function
+
+    real(c_float) function gpufix_reduce_add_f32(x) bind(c, name="__gpufix_reduce_add_f32")
+      import
+      real(c_float), value :: x
+      !$omp declare target
+    end function
+
+    real(c_double) function gpufix_reduce_add_f64(x) bind(c, name="__gpufix_reduce_add_f64")
+      import
+      real(c_double), value :: x
+      !$omp declare target
+    end function
+  end interface
+
+  interface gpufix_reduce_min
+    integer(c_int) function gpufix_reduce_min_i32(x) bind(c, name="__gpufix_reduce_min_i32")
+      import
+      integer(c_int), value :: x
+      !$omp declare target
+    end function
+
+    integer(c_int64_t) function gpufix_reduce_min_i64(x) bind(c, name="__gpufix_reduce_min_i64")
+      import
+      integer(c_int64_t), value :: x
+      !$omp declare target
+    end function
+
+    real(c_float) function gpufix_reduce_min_f32(x) bind(c, name="__gpufix_reduce_min_f32")
+      import
+      real(c_float), value :: x
+      !$omp declare target
+    end function
+
+    real(c_double) function gpufix_reduce_min_f64(x) bind(c, name="__gpufix_reduce_min_f64")
+      import
+      real(c_double), value :: x
+      !$omp declare target
+    end function
+  end interface
+
+  interface gpufix_reduce_max
+    integer(c_int) function gpufix_reduce_max_i32(x) bind(c, name="__gpufix_reduce_max_i32")
+      import
+      integer(c_int), value :: x
+      !$omp declare target
+    end function
+
+    integer(c_int64_t) function gpufix_reduce_max_i64(x) bind(c, name="__gpufix_reduce_max_i64")
+      import
+      integer(c_int64_t), value :: x
+      !$omp declare target
+    end function
+
+    real(c_float) function gpufix_reduce_max_f32(x) bind(c, name="__gpufix_reduce_max_f32")
+      import
+      real(c_float), value :: x
+      !$omp declare target
+    end function
+
+    real(c_double) function gpufix_reduce_max_f64(x) bind(c, name="__gpufix_reduce_max_f64")
+      import
+      real(c_double), value :: x
+      !$omp declare target
+    end function
   end interface
 
   ! For the host. Each returns a status, and needs libgpufix_rt.

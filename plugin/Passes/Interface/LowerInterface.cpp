@@ -204,6 +204,8 @@ static IdKind getIdKind(Marker Kind) {
 
 static bool lowerMarkers(Module &M) {
   SmallVector<MarkerCall, 0> Calls = getMarkerCalls(M, PassID::Interface);
+  erase_if(Calls,
+           [](MarkerCall Marked) { return Marked.Kind > Marker::Barrier; });
   FunctionSet Readers;
   for (auto [Call, Kind] : Calls) {
     std::unique_ptr<GPUTarget> Target = GPUTarget::get(*Call->getFunction());

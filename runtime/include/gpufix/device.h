@@ -19,6 +19,11 @@
   __attribute__((annotate("gpufix.workgroup-size=" GPUFIX_SPELL_(x, y, z))))
 #define GPUFIX_SPELL_(x, y, z) #x "," #y "," #z
 
+/// Put on a kernel, states the width of subgroup that it needs: 32 or 64.
+#define GPUFIX_SUBGROUP_SIZE(lanes)                                            \
+  __attribute__((annotate("gpufix.subgroup-size=" GPUFIX_QUOTE_(lanes))))
+#define GPUFIX_QUOTE_(text) #text
+
 /// The flag of a binding that this use only reads.
 #define GPUFIX_BINDING_READ_ONLY 1
 
@@ -64,6 +69,32 @@ GPUFIX_COLLECTIVE_ void __gpufix_barrier(void);
 /// unless it is given one other than zero. `extern T name[]` is the dynamic
 /// shared memory.
 GPUFIX_DEVICE_ void __gpufix_shared(void *variable);
+
+// A subgroup is a warp or a wave. The lanes that reach a call together are its
+// active lanes; docs/subgroups.md has the rules.
+GPUFIX_DEVICE_ int __gpufix_lane_id(void);
+/// 32 or 64, also in a partial subgroup. It becomes a constant.
+GPUFIX_DEVICE_ int __gpufix_subgroup_size(void);
+/// One bit for each active lane whose predicate is not 0.
+GPUFIX_COLLECTIVE_ uint64_t __gpufix_ballot(int predicate);
+/// The value of \p lane, modulo the size, or 0 if that lane is not active.
+GPUFIX_COLLECTIVE_ int32_t __gpufix_shuffle_i32(int32_t value, int lane);
+GPUFIX_COLLECTIVE_ int64_t __gpufix_shuffle_i64(int64_t value, int lane);
+GPUFIX_COLLECTIVE_ float __gpufix_shuffle_f32(float value, int lane);
+GPUFIX_COLLECTIVE_ double __gpufix_shuffle_f64(double value, int lane);
+/// Each active lane gets the result over all of them.
+GPUFIX_COLLECTIVE_ int32_t __gpufix_reduce_add_i32(int32_t value);
+GPUFIX_COLLECTIVE_ int64_t __gpufix_reduce_add_i64(int64_t value);
+GPUFIX_COLLECTIVE_ float __gpufix_reduce_add_f32(float value);
+GPUFIX_COLLECTIVE_ double __gpufix_reduce_add_f64(double value);
+GPUFIX_COLLECTIVE_ int32_t __gpufix_reduce_min_i32(int32_t value);
+GPUFIX_COLLECTIVE_ int64_t __gpufix_reduce_min_i64(int64_t value);
+GPUFIX_COLLECTIVE_ float __gpufix_reduce_min_f32(float value);
+GPUFIX_COLLECTIVE_ double __gpufix_reduce_min_f64(double value);
+GPUFIX_COLLECTIVE_ int32_t __gpufix_reduce_max_i32(int32_t value);
+GPUFIX_COLLECTIVE_ int64_t __gpufix_reduce_max_i64(int64_t value);
+GPUFIX_COLLECTIVE_ float __gpufix_reduce_max_f32(float value);
+GPUFIX_COLLECTIVE_ double __gpufix_reduce_max_f64(double value);
 
 // A kernel with no parameters gets its bindings as parameters, in their order,
 // and then its constants. Bindings are 16-byte aligned and do not overlap.
