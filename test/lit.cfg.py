@@ -82,6 +82,18 @@ def rust_llvm():
     return int(found[1]) if found else None
 
 
+def python_with(*modules):
+    """A Python that has these modules. The system's packages are not for every one."""
+    probe = f"import importlib.util as u; assert all(map(u.find_spec, {modules}))"
+    for python in filter(None, map(shutil.which, ("/usr/bin/python3", "python3"))):
+        done = subprocess.run([python, "-c", probe], capture_output=True, check=False)
+        if done.returncode == 0:
+            return python
+    return None
+
+
+llvmlite_python = python_with("numpy", "llvmlite")
+numpy_python = llvmlite_python or python_with("numpy")
 features = {
     "ptxas": shutil.which("ptxas"),
     "cuda-headers": (cuda / "include/cuda.h").exists(),
@@ -94,6 +106,8 @@ features = {
     "compiler-rt": any(llvm.parent.glob("lib/clang/*/lib/*/libclang_rt.builtins*.a")),
     "lsan": can_start("address"),
     "tsan": can_start("thread"),
+    "numpy": numpy_python,
+    "llvmlite": llvmlite_python,
     "mlir-16": (mlir16 / "mlir-opt").exists(),
 }
 config.available_features.update(f"llvm-{n}+" for n in range(20, config.llvm_major + 1))
@@ -146,6 +160,8 @@ substitutions = {
     "%with_hip_runtime": [*runtime, "-lamdhip64", "-Wl,--disable-new-dtags"],
     # Links OpenMP's host and device runtimes; add -nogpulib.
     "%openmp_runtime": [f"-L{openmp}", f"-Wl,-rpath,{openmp}", "-lomptarget.devicertl"],
+    # It has llvmlite too, where that is a feature.
+    "%numpy_python": [numpy_python],
     "%standin": [standin],
     "%plugin": [plugin],
     "%mlir16": [mlir16],
