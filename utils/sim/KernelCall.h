@@ -29,12 +29,15 @@ struct Mapping {
 /// Thread-safe; kernels run one at a time.
 class KernelCall {
 public:
+  /// \p Wave is the wave size for IR that states none, or 0 for the default.
   KernelCall(std::string Kernel, std::array<uint32_t, 3> Grid,
-             std::array<uint32_t, 3> Block, uint64_t SharedBytes);
+             std::array<uint32_t, 3> Block, uint64_t SharedBytes,
+             unsigned Wave = 0);
   ~KernelCall();
 
   /// Compiles the kernel from the IR in \p File, and copies each argument from
-  /// its address in \p Arguments. Returns what went wrong, if anything did.
+  /// its address in \p Arguments. Bindings and constants are arguments as
+  /// gpufix makes them. Returns what went wrong, if anything did.
   std::optional<std::string> prepare(const char *File, void *const *Arguments);
 
   /// Runs the prepared kernel once. Returns its fault, if it has one.

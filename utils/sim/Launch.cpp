@@ -140,16 +140,27 @@ static Error bindParameters(Launch &L, const Function &Kernel) {
   return Error::success();
 }
 
-/// The arguments are the bindings in their order, and then the constants.
-static Error bindMarkers(Launch &L, const std::map<uint64_t, bool> &Bindings,
-                         uint64_t Constants) {
+MarkerArguments::MarkerArguments(const Program &P, const Function &Kernel) {
+  for (const Unit *U : P.reachableFrom(Kernel)) {
+    for (auto [Number, IsWritable] : U->Bindings)
+      Bindings[Number] |= IsWritable;
+    Constants = std::max(Constants, U->Constants);
+  }
+}
+
+static Error bindMarkers(Launch &L, const MarkerArguments &Asked) {
+  const auto &[Bindings, Constants] = Asked;
   ArrayRef<KernelArgument> All = L.Opts.Arguments;
-  if (All.size() != Bindings.size() + Constants)
+  if (All.size() != Asked.size())
     return createStringError(formatv("the kernel has {0} bindings and {1} "
                                      "constants, but there are {2} --arg",
                                      Bindings.size(), Constants, All.size()));
   for (auto [Index, Binding] : enumerate(Bindings)) {
     auto [Number, IsWritable] = Binding;
+    if (All[Index].Kind == KernelArgument::Raw) {
+      L.Bindings[Number] = read64le(All[Index].Data.data());
+      continue;
+    }
     if (All[Index].Kind != KernelArgument::Buffer || All[Index].Field)
       return createStringError("binding " + Twine(Number) + " needs buffer=");
     L.Parameters[Index].Name = formatv("binding {0}", Number);
@@ -158,8 +169,9 @@ static Error bindMarkers(Launch &L, const std::map<uint64_t, bool> &Bindings,
     L.Bindings[Number] = Buffer.Address;
   }
   for (auto [Ordinal, Given] : enumerate(All.take_back(Constants))) {
-    if (Given.Kind != KernelArgument::Scalar || Given.Element->IsFloat ||
-        Given.Element->Size != 4)
+    if (Given.Kind != KernelArgument::Raw &&
+        (Given.Kind != KernelArgument::Scalar || Given.Element->IsFloat ||
+         Given.Element->Size != 4))
       return createStringError("constant " + Twine(Ordinal) + " needs i32=");
     L.Constants.push_back(read32le(Given.Data.data()));
   }
@@ -199,15 +211,10 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
   Launch L(P, Opts);
   L.Hardware = chipOf(*Kernel, Opts);
   L.DynamicSharedBytes = dynamicSharedBytes(*P.Source, Name, Opts);
-  std::map<uint64_t, bool> Bindings;
-  uint64_t Constants = 0;
   for (const Unit *U : P.reachableFrom(*Kernel)) {
     if (!U->Unsupported.empty())
       return createStringError("unsupported: " + U->Unsupported);
     L.HasDirectLoads |= U->HasDirectLoads;
-    for (auto [Number, IsWritable] : U->Bindings)
-      Bindings[Number] |= IsWritable;
-    Constants = std::max(Constants, U->Constants);
     if (!U->Storage)
       continue;
     L.Variables.push_back(U);
@@ -227,12 +234,12 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
     if (Given.Kind != KernelArgument::Buffer)
       Bound.Value = Given.Data;
   }
-  bool HasMarkers = !Bindings.empty() || Constants;
-  if (HasMarkers && !Kernel->arg_empty())
+  MarkerArguments Asked(P, *Kernel);
+  if (Asked.size() && !Kernel->arg_empty())
     return createStringError(
         "a kernel with parameters cannot have bindings or constants");
-  if (Error E = HasMarkers ? bindMarkers(L, Bindings, Constants)
-                           : bindParameters(L, *Kernel))
+  if (Error E =
+          Asked.size() ? bindMarkers(L, Asked) : bindParameters(L, *Kernel))
     return E;
   describeLaunch(L);
   if (Error E = P.entryOf(*Kernel).moveInto(L.Entry))

@@ -22,6 +22,18 @@ llvm::StringRef attributeWithholding(unsigned Input);
 /// How many bytes a driver copies for this parameter.
 uint64_t passedBytes(const llvm::Argument &Formal);
 
+/// What a kernel and its callees ask for with markers. Its arguments are the
+/// bindings in their order, and then the constants.
+struct MarkerArguments {
+  MarkerArguments(const Program &P, const llvm::Function &Kernel);
+
+  size_t size() const { return Bindings.size() + Constants; }
+
+  /// Each with whether a use may write.
+  std::map<uint64_t, bool> Bindings;
+  uint64_t Constants = 0;
+};
+
 struct Launch {
   struct Parameter {
     /// What Program::Entry takes.
