@@ -1,10 +1,15 @@
 //===- cuda.c - The CUDA driver -------------------------------------------===//
 
 #include "driver.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 // NOLINTNEXTLINE(performance-enum-size)
 enum {
   REGISTER_READ_ONLY = 8,
+  DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+  DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
   DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91,
   DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED = 113,
   JIT_ERROR_LOG_BUFFER = 5,
@@ -96,6 +101,44 @@ static gpufix_status load_module(void **module, const void *image) {
   return *log ? gpufix_explain(status, ":\n%s", log) : status;
 }
 
+static gpufix_status get_architecture(char *name, int device) {
+  int handle = 0, major = 0, minor = 0;
+  CHECK(CALL(device_get, &handle, device));
+  CHECK(CALL(cuda_device_attribute, &major,
+             DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle));
+  CHECK(CALL(cuda_device_attribute, &minor,
+             DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle));
+  snprintf(name, ARCHITECTURE_BYTES, "sm_%d%d", major, minor);
+  return GPUFIX_SUCCESS;
+}
+
+/// PTX for sm_100 runs on every later chip, for sm_100f on the later ones of
+/// that family, and for sm_100a on that chip alone.
+static bool runs(const char *architecture, const char *chip) {
+  size_t prefix = strlen("sm_");
+  if (strncmp(chip, architecture, prefix) != 0)
+    return false;
+  char *suffix = NULL;
+  unsigned long own = strtoul(architecture + prefix, NULL, 10);
+  unsigned long wanted = strtoul(chip + prefix, &suffix, 10);
+  if (*suffix == 'a')
+    return own == wanted;
+  return own >= wanted && (*suffix != 'f' || own / 10 == wanted / 10);
+}
+
+/// Drivers before CUDA 12.4 lack the call.
+static bool get_parameters(parameter_sizes *found,
+                           const loaded_kernel *kernel) {
+  for (;;) {
+    size_t offset = 0, bytes = 0;
+    int result =
+        TRY(cuda_parameter, kernel->function, found->count, &offset, &bytes);
+    if (result)
+      return result == RESULT_INVALID_VALUE;
+    gpufix_add_parameter(found, bytes);
+  }
+}
+
 static gpufix_status allow(void *function, allowances had, allowances wanted) {
   if (wanted.large_clusters && !had.large_clusters)
     CHECK(CALL(cuda_set_attribute, function,
@@ -147,6 +190,7 @@ static gpufix_status encode_tensor_map(gpufix_tensor_map *map,
 
 const gpufix_driver gpufix_cuda = {
     .name = "cuda",
+    .triple_prefix = "nvptx",
     .libraries = {"libcuda.so.1"},
     // The names without _v2 resolve too, to functions with an older ABI.
     .symbols =
@@ -171,6 +215,7 @@ const gpufix_driver gpufix_cuda = {
             [CALL_alloc] = "cuMemAlloc_v2",
             [CALL_alloc_managed] = "cuMemAllocManaged",
             [CALL_release] = "cuMemFree_v2",
+            [CALL_address_range] = "cuMemGetAddressRange_v2",
             [CALL_read] = "cuMemcpyDtoH_v2",
             [CALL_fill_8] = "cuMemsetD8Async",
             [CALL_fill_16] = "cuMemsetD16Async",
@@ -190,6 +235,7 @@ const gpufix_driver gpufix_cuda = {
             [CALL_cuda_module_load] = "cuModuleLoadDataEx",
             [CALL_cuda_get_attribute] = "cuFuncGetAttribute",
             [CALL_cuda_set_attribute] = "cuFuncSetAttribute",
+            [CALL_cuda_parameter] = "cuFuncGetParamInfo",
             [CALL_cuda_launch] = "cuLaunchKernelEx",
             [CALL_cuda_encode_tiled] = "cuTensorMapEncodeTiled",
         },
@@ -201,6 +247,9 @@ const gpufix_driver gpufix_cuda = {
     .pop_context = pop_context,
     .copy = copy,
     .load_module = load_module,
+    .get_architecture = get_architecture,
+    .runs = runs,
+    .get_parameters = get_parameters,
     .read_only_flag = read_only_flag,
     .takes_host_addresses = takes_host_addresses,
     .allow = allow,

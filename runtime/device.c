@@ -8,8 +8,8 @@
 
 #include "device.h"
 #include <limits.h>
-
 #include <stdatomic.h>
+#include <string.h>
 
 enum { NO_DEVICE = -1 };
 /// Handles 0, 1 and 2 name default streams, of whichever context is current.
@@ -140,6 +140,27 @@ static gpufix_status get_name(char *name, size_t bytes, int device) {
 gpufix_status gpufix_device_name(char *name, size_t bytes, int device) {
   return gpufix_trace(get_name(name, bytes, device), "%s(%d)", __func__,
                       device);
+}
+
+static gpufix_status copy_architecture(char *name, size_t bytes, int device) {
+  char whole[ARCHITECTURE_BYTES];
+  CHECK(REQUIRE(name));
+  CHECK(REQUIRE(bytes));
+  *name = 0;
+  CHECK(check_device(device));
+  CHECK(gpufix_backend->get_architecture(whole, device));
+  // A part of one chip's name can be another's.
+  size_t needed = strlen(whole) + 1;
+  if (needed > bytes)
+    return gpufix_fail(GPUFIX_ERROR_INVALID_ARGUMENT,
+                       "'%s' needs %zu bytes, not %zu", whole, needed, bytes);
+  memcpy(name, whole, needed);
+  return GPUFIX_SUCCESS;
+}
+
+gpufix_status gpufix_device_architecture(char *name, size_t bytes, int device) {
+  return gpufix_trace(copy_architecture(name, bytes, device), "%s(%d)",
+                      __func__, device);
 }
 
 static gpufix_status select_device(int device) {

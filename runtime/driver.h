@@ -40,6 +40,7 @@
   X(alloc, void **ptr, size_t bytes)                                           \
   X(alloc_managed, void **ptr, size_t bytes, unsigned flags)                   \
   X(release, void *ptr)                                                        \
+  X(address_range, void **base, size_t *bytes, void *ptr)                      \
   X(read, void *dst, void *src, size_t bytes)                                  \
   X(fill_8, void *dst, uint8_t value, size_t count, void *stream)              \
   X(fill_16, void *dst, uint16_t value, size_t count, void *stream)            \
@@ -63,6 +64,8 @@
     int *options, void **values)                                               \
   X(cuda_get_attribute, int *value, int attribute, void *function)             \
   X(cuda_set_attribute, void *function, int attribute, int value)              \
+  X(cuda_parameter, void *function, size_t index, size_t *offset,              \
+    size_t *bytes)                                                             \
   X(cuda_launch, const void *config, void *function, void **params,            \
     void **extra)                                                              \
   X(cuda_encode_tiled, void *map, int type, uint32_t rank, void *address,      \
@@ -72,6 +75,7 @@
   /* HIP alone. */                                                             \
   X(hip_clear_error, void)                                                     \
   X(hip_version, int *version)                                                 \
+  X(hip_properties, void *properties, int device)                              \
   X(hip_set_device, int device)                                                \
   X(hip_copy, void *dst, const void *src, size_t bytes, int kind,              \
     void *stream)                                                              \
@@ -133,7 +137,25 @@ bool gpufix_refused_the_pages(void);
 /// destructors run. It has then released everything itself.
 bool gpufix_driver_has_ended(void);
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, ARCHITECTURE_BYTES = 256 };
+
+typedef struct loaded_kernel {
+  const void *image;
+  const char *symbol;
+  void *function;
+} loaded_kernel;
+
+/// The count goes on past the capacity.
+typedef struct parameter_sizes {
+  size_t *bytes;
+  size_t capacity, count;
+} parameter_sizes;
+
+static inline void gpufix_add_parameter(parameter_sizes *sizes, size_t bytes) {
+  if (sizes->count < sizes->capacity)
+    sizes->bytes[sizes->count] = bytes;
+  ++sizes->count;
+}
 
 /// What a kernel's function has been allowed, beyond the driver's defaults.
 typedef struct allowances {
@@ -144,6 +166,8 @@ typedef struct allowances {
 typedef struct gpufix_driver {
   /// As GPUFIX_BACKEND spells it.
   const char *name;
+  /// How the triples of its GPUs start.
+  const char *triple_prefix;
   /// In the order to try, and ending in null.
   const char *libraries[5];
   const char *symbols[CALL_COUNT];
@@ -167,6 +191,13 @@ typedef struct gpufix_driver {
   gpufix_status (*copy)(void *dst, const void *src, size_t bytes, void *stream);
   gpufix_status (*load_module)(void **module, const void *image);
 
+  /// \p name has ARCHITECTURE_BYTES.
+  gpufix_status (*get_architecture)(char *name, int device);
+  /// Whether a device of \p architecture may run code for \p chip.
+  bool (*runs)(const char *architecture, const char *chip);
+  /// False if the driver and the image do not tell.
+  bool (*get_parameters)(parameter_sizes *found, const loaded_kernel *kernel);
+
   // These are null where the driver has no such thing.
 
   /// The flag that registers read-only memory on \p device; 0 if it has none.
@@ -184,6 +215,10 @@ typedef struct gpufix_driver {
 } gpufix_driver;
 
 extern const gpufix_driver gpufix_cuda, gpufix_hip;
+
+/// HIP's get_parameters.
+bool gpufix_get_hsaco_parameters(parameter_sizes *found,
+                                 const loaded_kernel *kernel);
 
 /// Both are set once gpufix_load_driver has succeeded.
 extern const gpufix_driver *gpufix_backend;

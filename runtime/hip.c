@@ -8,6 +8,7 @@
 #include "driver.h"
 #include <dlfcn.h>
 #include <elf.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MEMCPY_DEFAULT = 4 };
@@ -15,6 +16,8 @@ enum { MEMCPY_DEFAULT = 4 };
 enum { FIRST_CODE_OBJECT_VERSION = 2 };
 /// The weights of the parts of HIP's version number.
 enum { HIP_MAJOR = 10000000, HIP_MINOR = 100000 };
+/// Every hipDeviceProp_t starts with a name, and is far smaller than this.
+enum { PROPERTIES_NAME_BYTES = 256, PROPERTIES_BYTES = 8192 };
 
 static char contexts[MAX_DEVICES];
 
@@ -89,8 +92,34 @@ static gpufix_status load_module(void **module, const void *image) {
       "of a code object version that it reads");
 }
 
+/// The place of gcnArchName in hipDeviceProp_t depends on HIP's version, but
+/// after the device's name no other field holds "gfx".
+static gpufix_status get_architecture(char *name, int device) {
+  _Alignas(max_align_t) char properties[PROPERTIES_BYTES] = "";
+  CHECK(CALL(hip_properties, properties, device));
+  for (size_t at = PROPERTIES_NAME_BYTES;
+       at != sizeof properties - ARCHITECTURE_BYTES; ++at) {
+    const char *text = properties + at;
+    if (strncmp(text, "gfx", 3) == 0 && text[3] >= '1' && text[3] <= '9') {
+      snprintf(name, ARCHITECTURE_BYTES, "%.*s", ARCHITECTURE_BYTES - 1, text);
+      return GPUFIX_SUCCESS;
+    }
+  }
+  return gpufix_fail(GPUFIX_ERROR_UNSUPPORTED,
+                     "HIP names no AMD architecture for device %d", device);
+}
+
+/// HIP itself checks the features, and the members of a generic target.
+static bool runs(const char *architecture, const char *chip) {
+  size_t own = strcspn(architecture, ":"), wanted = strcspn(chip, ":-");
+  // The last two characters of gfx942 are not in gfx9-4-generic's generation.
+  return wanted + (chip[wanted] == '-' ? 2 : 0) == own &&
+         strncmp(chip, architecture, wanted) == 0;
+}
+
 const gpufix_driver gpufix_hip = {
     .name = "hip",
+    .triple_prefix = "amdgcn",
     .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                   "libamdhip64.so"},
     .symbols =
@@ -115,6 +144,7 @@ const gpufix_driver gpufix_hip = {
             [CALL_alloc] = "hipMalloc",
             [CALL_alloc_managed] = "hipMallocManaged",
             [CALL_release] = "hipFree",
+            [CALL_address_range] = "hipMemGetAddressRange",
             [CALL_read] = "hipMemcpyDtoH",
             [CALL_fill_8] = "hipMemsetD8Async",
             [CALL_fill_16] = "hipMemsetD16Async",
@@ -125,6 +155,7 @@ const gpufix_driver gpufix_hip = {
             [CALL_launch] = "hipModuleLaunchKernel",
             [CALL_hip_clear_error] = "hipGetLastError",
             [CALL_hip_version] = "hipRuntimeGetVersion",
+            [CALL_hip_properties] = "hipGetDeviceProperties",
             [CALL_hip_set_device] = "hipSetDevice",
             [CALL_hip_copy] = "hipMemcpyAsync",
             [CALL_hip_module_load] = "hipModuleLoadData",
@@ -139,6 +170,9 @@ const gpufix_driver gpufix_hip = {
     .pop_context = pop_context,
     .copy = copy,
     .load_module = load_module,
+    .get_architecture = get_architecture,
+    .runs = runs,
+    .get_parameters = gpufix_get_hsaco_parameters,
     // CUDA's flag for read-only memory asks HIP for coarse-grained memory.
     .read_only_flag = NULL,
 };

@@ -6,22 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "module.h"
-#include <pthread.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct gpufix_module {
-  pthread_mutex_t lock;
-  const void *image;
-  /// The image, if it is ours.
-  void *copy;
-  /// By name.
-  void *kernels;
-  /// One for each device; null where it is not loaded.
-  void *handles[];
-};
 
 static void free_kernel(void *kernel) {
   free((void *)((gpufix_kernel *)kernel)->name);
@@ -32,6 +20,7 @@ static void free_kernel(void *kernel) {
 static void free_module(gpufix_module *module) {
   tdestroy(module->kernels, free_kernel);
   pthread_mutex_destroy(&module->lock);
+  gpufix_free_manifest(module->manifest);
   free(module->copy);
   free(module);
 }
@@ -133,9 +122,7 @@ static gpufix_status read_own_bytes(uint32_t *value, void *handle,
   return CALL(read, value, address, bytes);
 }
 
-/// The symbol that the plugin gives a kernel whose name the back end cannot
-/// take; see plugin/Support/SymbolNames.h. Null if memory has run out.
-static char *escape(const char *name) {
+char *gpufix_escape_name(const char *name) {
   static const char suffix[] = "$gpufix";
   char *symbol = malloc((3 * strlen(name)) + sizeof suffix), *end = symbol;
   if (!symbol)
@@ -158,7 +145,8 @@ static gpufix_status look_up(gpufix_kernel *kernel, int device) {
   void *function = NULL;
   char *escaped = NULL;
   int result = TRY(get_function, &function, handle, kernel->name);
-  if (result == RESULT_NOT_FOUND && (escaped = escape(kernel->name))) {
+  if (result == RESULT_NOT_FOUND &&
+      (escaped = gpufix_escape_name(kernel->name))) {
     // The program would take this for a failure of its own.
     (void)TRY(hip_clear_error, );
     result = TRY(get_function, &function, handle, escaped);
@@ -200,7 +188,7 @@ static gpufix_status read_record(gpufix_kernel *kernel, void *handle) {
   size_t bytes = 0;
   CHECK(find_variable(&address, &bytes, handle, "parameters", kernel->name));
   if (!address) {
-    char *escaped = escape(kernel->name);
+    char *escaped = gpufix_escape_name(kernel->name);
     gpufix_status status =
         escaped ? find_variable(&address, &bytes, handle, "parameters", escaped)
                 : gpufix_out_of_memory();

@@ -4,7 +4,22 @@
 #define GPUFIX_RUNTIME_MODULE_H
 
 #include "device.h"
+#include "manifest.h"
+#include <pthread.h>
 #include <stdatomic.h>
+
+struct gpufix_module {
+  pthread_mutex_t lock;
+  const void *image;
+  /// The image, if it is ours.
+  void *copy;
+  /// Null until it is set; it never changes after that.
+  _Atomic(manifest *) manifest;
+  /// By name.
+  void *kernels;
+  /// One for each device; null where it is not loaded.
+  void *handles[];
+};
 
 /// A kernel on one device.
 typedef struct binding {
@@ -14,6 +29,8 @@ typedef struct binding {
   uint32_t own_bytes;
   atomic_uint_least32_t allowed_bytes;
   atomic_bool allows_large_clusters;
+  /// Null until a launch has found that the manifest fits this device.
+  _Atomic(const contract *) terms;
 } binding;
 
 struct gpufix_kernel {
@@ -26,6 +43,10 @@ struct gpufix_kernel {
   binding bindings[];
 };
 
+/// The symbol that the plugin gives a kernel whose name the back end cannot
+/// take; see plugin/Support/SymbolNames.h. Null if memory has run out.
+char *gpufix_escape_name(const char *name);
+
 /// Makes sure that \p kernel has its function on \p device.
 gpufix_status gpufix_bind_kernel(gpufix_kernel *kernel, int device);
 
@@ -37,6 +58,10 @@ gpufix_status gpufix_allow(gpufix_kernel *kernel, int device,
 /// kernel was not compiled for a CPU. See
 /// plugin/Passes/Interface/CPU/ParameterRecords.cpp.
 gpufix_status gpufix_get_record(gpufix_kernel *kernel, const uint32_t **record);
+
+/// Gives the manifest's entry for \p kernel, if \p device can run it.
+gpufix_status gpufix_get_contract(const contract **terms, gpufix_kernel *kernel,
+                                  int device);
 
 /// gpufix_launch, with the drivers' other way to pass arguments.
 gpufix_status gpufix_launch_extra(gpufix_kernel *kernel,

@@ -1,5 +1,7 @@
 // What a test can ask of a stand-in driver. Both read these variables:
 //
+//   STANDIN_CHIP=<architecture>  the devices' chip, which then refuse another's
+//                                code; sm_90 or gfx90a otherwise
 //   STANDIN_NO_DEVICE=1          initialisation finds no device
 //   STANDIN_ADDRESSES=shifted    devices see pinned bytes at a fixed distance
 //   STANDIN_ADDRESSES=scattered  ... at a distance that differs for each pin

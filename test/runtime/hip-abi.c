@@ -20,6 +20,9 @@ SAME(STREAM_NON_BLOCKING, hipStreamNonBlocking);
 SAME(EVENT_DISABLE_TIMING, hipEventDisableTiming);
 SAME(ALLOC_ATTACH_GLOBAL, hipMemAttachGlobal);
 SAME(MEMCPY_DEFAULT, hipMemcpyDefault);
+SAME(PROPERTIES_NAME_BYTES, offsetof(hipDeviceProp_t, totalGlobalMem));
+SAME(ARCHITECTURE_BYTES, sizeof((hipDeviceProp_t){0}.gcnArchName));
+SAME(true, PROPERTIES_BYTES >= 4 * sizeof(hipDeviceProp_t));
 SAME((HIP_VERSION_MAJOR * HIP_MAJOR) + (HIP_VERSION_MINOR * HIP_MINOR) +
          HIP_VERSION_PATCH,
      HIP_VERSION);

@@ -1,6 +1,6 @@
-// The stand-in libcuda.so.1: two devices of compute capability 9.0. cuda.h
-// checks each signature and gives each function its current name, so binding
-// an old name fails.
+// The stand-in libcuda.so.1: two devices of one chip. cuda.h checks each
+// signature and gives each function its current name, so binding an old name
+// fails.
 
 #include "core/core.h"
 #include <cuda.h>
@@ -31,6 +31,7 @@ static const char *error_name(int error) {
     NAME(INVALID_DEVICE, CUDA_ERROR_INVALID_DEVICE);
     NAME(INVALID_IMAGE, CUDA_ERROR_INVALID_IMAGE);
     NAME(INVALID_CONTEXT, CUDA_ERROR_INVALID_CONTEXT);
+    NAME(NO_BINARY_FOR_GPU, CUDA_ERROR_NO_BINARY_FOR_GPU);
     NAME(INVALID_PTX, CUDA_ERROR_INVALID_PTX);
     NAME(INVALID_HANDLE, CUDA_ERROR_INVALID_HANDLE);
     NAME(NOT_FOUND, CUDA_ERROR_NOT_FOUND);
@@ -53,10 +54,10 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
 static int device_attribute(int *value, CUdevice_attribute which, int device) {
   switch (which) {
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-    *value = 9;
+    *value = image_chip_number() / 10;
     break;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
-    *value = 0;
+    *value = image_chip_number() % 10;
     break;
   case CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED:
     *value = core_has_read_only(device);
@@ -109,6 +110,20 @@ static int get_attribute(int *value, CUfunction_attribute which,
     *value = f->max_dynamic_bytes;
   else
     return INVALID_VALUE;
+  return OK;
+}
+
+static int get_parameter(size_t *offset, size_t *bytes, const function *f,
+                         size_t index) {
+  if (!f)
+    return INVALID_HANDLE;
+  if (!f->kernel->parameters)
+    return NOT_SUPPORTED;
+  if (index >= f->kernel->parameter_count)
+    return INVALID_VALUE;
+  // Offsets are not modelled.
+  *offset = 0;
+  *bytes = f->kernel->parameters[index];
   return OK;
 }
 
@@ -334,6 +349,12 @@ CUresult cuMemFree(CUdeviceptr address) {
   return CALL(NEEDS_CONTEXT, core_free(pointer(address)));
 }
 
+CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *bytes,
+                              CUdeviceptr address) {
+  return CALL(NEEDS_CONTEXT,
+              core_address_range((void **)base, bytes, pointer(address)));
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t bytes,
                        CUstream stream) {
   return CALL(NEEDS_CONTEXT,
@@ -391,6 +412,12 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module,
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which,
                             CUfunction f) {
   return CALL(NEEDS_CONTEXT, get_attribute(value, which, core_function(f)));
+}
+
+CUresult cuFuncGetParamInfo(CUfunction f, size_t index, size_t *offset,
+                            size_t *bytes) {
+  return CALL(NEEDS_CONTEXT,
+              get_parameter(offset, bytes, core_function(f), index));
 }
 
 CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute which,

@@ -23,7 +23,7 @@ void *standin_prepare(const standin_kernel_call *Call) {
   auto Job = std::make_unique<KernelCall>(
       Call->kernel, std::array{Call->grid[0], Call->grid[1], Call->grid[2]},
       std::array{Call->block[0], Call->block[1], Call->block[2]},
-      Call->shared_bytes);
+      Call->shared_bytes, Call->subgroup_size);
   return succeeded(Job->prepare(File, Call->params)) ? Job.release() : nullptr;
 }
 

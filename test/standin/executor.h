@@ -26,6 +26,8 @@ typedef struct standin_kernel_call {
   unsigned grid[3];
   unsigned block[3];
   unsigned shared_bytes;
+  /// The chip's own, for IR that states none.
+  unsigned subgroup_size;
   void **params;
 } standin_kernel_call;
 

@@ -24,6 +24,7 @@ const char *hipGetErrorName(hipError_t error) {
     NAME(INVALID_DEVICE, hipErrorInvalidDevice);
     NAME(INVALID_IMAGE, hipErrorInvalidImage);
     NAME(INVALID_CONTEXT, hipErrorInvalidContext);
+    NAME(NO_BINARY_FOR_GPU, hipErrorNoBinaryForGpu);
     NAME(INVALID_PTX, hipErrorInvalidKernelFile);
     NAME(INVALID_HANDLE, hipErrorInvalidHandle);
     NAME(NOT_FOUND, hipErrorNotFound);
@@ -39,6 +40,18 @@ static int set_device(int device) {
   void *context;
   int result = core_context_primary(&context, device);
   return result ? result : core_context_set(context);
+}
+
+static int get_properties(hipDeviceProp_t *properties, int device) {
+  // Some drivers name a device by its chip, without the features.
+  *properties = (hipDeviceProp_t){.name = "gfx900"};
+  snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
+           image_chip());
+  return core_device_get(&device, device);
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
+  return CALL(NEEDS_INIT, get_properties(properties, device));
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned gx, unsigned gy,
@@ -143,6 +156,11 @@ hipError_t hipMallocManaged(void **ptr, size_t bytes, unsigned flags) {
 }
 
 hipError_t hipFree(void *ptr) { return CALL(NEEDS_INIT, core_free(ptr)); }
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *bytes,
+                                 hipDeviceptr_t ptr) {
+  return CALL(NEEDS_INIT, core_address_range(base, bytes, ptr));
+}
 
 hipError_t hipMemcpyAsync(void *dst, const void *src, size_t bytes,
                           hipMemcpyKind kind, hipStream_t stream) {

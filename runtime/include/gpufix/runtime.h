@@ -230,10 +230,10 @@ typedef struct gpufix_constant {
 } gpufix_constant;
 
 /// Checks a launch against the module's manifest, and queues it if all is well.
-/// \p buffers are the kernel's own pointer parameters and then its bindings,
-/// and \p constants its other parameters and then its constants. Bindings and
-/// constants are in the order of their numbers, with no entry for a gap. A
-/// block of all 0 stands for the workgroup size that the kernel states.
+/// \p buffers are the kernel's pointer parameters, or its bindings in the order
+/// of their numbers, with no entry for a gap. \p constants are its other
+/// parameters, or its constants from 0 up. A block of all 0 stands for the
+/// workgroup size that the kernel states.
 GPUFIX_API gpufix_status gpufix_launch_buffers(
     gpufix_kernel *kernel, const gpufix_launch_config *config,
     const gpufix_buffer *buffers, size_t buffer_count,

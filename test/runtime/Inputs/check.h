@@ -20,14 +20,16 @@ static inline bool gives(gpufix_status got, gpufix_status wanted,
 
 static char image[1 << 16];
 
-/// Reads the file $IMAGE into `image`, and returns its size.
-static inline size_t read_image(void) {
-  FILE *file = fopen(getenv("IMAGE"), "rb");
+/// Reads a file into `image`, and returns its size.
+static inline size_t read_file(const char *path) {
+  FILE *file = fopen(path, "rb");
   EXPECT(file);
   size_t bytes = fread(image, 1, sizeof image, file);
   EXPECT(bytes && bytes != sizeof image && !fclose(file));
   return bytes;
 }
+
+static inline size_t read_image(void) { return read_file(getenv("IMAGE")); }
 
 static inline gpufix_module *load_module(void) {
   gpufix_module *module;

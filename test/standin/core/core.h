@@ -22,6 +22,7 @@ enum {
   INVALID_DEVICE = 101,
   INVALID_IMAGE = 200,
   INVALID_CONTEXT = 201,
+  NO_BINARY_FOR_GPU = 209,
   INVALID_PTX = 218,
   INVALID_HANDLE = 400,
   NOT_FOUND = 500,
@@ -47,6 +48,8 @@ typedef struct symbol {
   bool is_kernel;
   /// A kernel's static shared memory, or the size of a variable.
   size_t bytes;
+  /// The sizes of a kernel's parameters, which are read only from PTX.
+  size_t *parameters, parameter_count;
   /// The start of a variable's initial value.
   uint32_t value[64];
   /// Whether that, with zeros after it, is known to be all of the value.
@@ -70,6 +73,10 @@ typedef struct function {
 int image_read(symbol **symbols, bool *is_opaque, const void *image);
 /// Of HIP; it decides which code objects are read.
 int image_hip_version(void);
+/// The devices' architecture, as STANDIN_CHIP gives it.
+const char *image_chip(void);
+/// 90 for sm_90, and 1100 for gfx1100.
+int image_chip_number(void);
 symbol *image_add(symbol **symbols, const char *name, size_t length);
 
 int core_init(unsigned flags);
@@ -95,6 +102,7 @@ int core_device_pointer(void **device_ptr, void *ptr, unsigned flags);
 /// \p flags are 0, or those of managed memory.
 int core_alloc(void **ptr, size_t bytes, unsigned flags);
 int core_free(void *ptr);
+int core_address_range(void **base, size_t *bytes, const void *ptr);
 int core_copy(void *dst, const void *src, size_t bytes, void *stream);
 int core_copy_now(void *dst, const void *src, size_t bytes, const void *device);
 int core_fill(void *dst, uint32_t value, size_t width, size_t count,

@@ -10,8 +10,32 @@ symbol *image_add(symbol **symbols, const char *name, size_t length) {
   return *symbols = added;
 }
 
+const char *image_chip(void) {
+  const char *chip = getenv("STANDIN_CHIP");
+  if (chip && *chip == (standin_is_hip() ? 'g' : 's'))
+    return chip;
+  return standin_is_hip() ? "gfx90a" : "sm_90";
+}
+
+int image_chip_number(void) {
+  return strtol(image_chip() + strlen("gfx"), NULL, 10);
+}
+
 static size_t name_length(const char *name) {
   return strcspn(name, " \t\n([=;");
+}
+
+/// Reads ".param .u64 .ptr .align 1 a," or ".param .align 4 .b8 a[12]".
+static void read_ptx_parameter(symbol *kernel, const char *line) {
+  size_t bits = 0;
+  for (const char *word = line; !bits && (word = strchr(word + 1, '.'));)
+    bits = strtoul(word + 2, NULL, 10);
+  const char *length = strchr(line, '[');
+  size_t index = kernel->parameter_count++;
+  size_t *sizes = reallocarray(kernel->parameters, index + 1, sizeof *sizes);
+  EXPECT(sizes);
+  sizes[index] = bits / 8 * (length ? strtoul(length + 1, NULL, 10) : 1);
+  kernel->parameters = sizes;
 }
 
 /// Reads one line. A .shared variable outside any kernel counts for all that
@@ -21,8 +45,11 @@ static void read_ptx_line(symbol **symbols, const char *line, symbol **kernel,
   if (*line == '}')
     *kernel = NULL;
   line += strspn(line, " \t");
-  if (*line != '.' || strstr(line, ".extern") ||
-      strstr(line, ".param .") == line)
+  bool is_parameter = strstr(line, ".param .") == line;
+  // Those of a call end in a semicolon.
+  if (is_parameter && *kernel && !strchr(line, ';'))
+    read_ptx_parameter(*kernel, line);
+  if (*line != '.' || strstr(line, ".extern") || is_parameter)
     return;
   const char *name = strstr(line, ".entry ");
   if (name) {
@@ -30,6 +57,7 @@ static void read_ptx_line(symbol **symbols, const char *line, symbol **kernel,
     *kernel = image_add(symbols, name, name_length(name));
     (*kernel)->is_kernel = true;
     (*kernel)->bytes = *module_shared;
+    (*kernel)->parameters = calloc(1, sizeof(size_t));
     return;
   }
   bool is_shared = strstr(line, ".shared ");
@@ -58,6 +86,10 @@ static void read_ptx_line(symbol **symbols, const char *line, symbol **kernel,
 static int read_ptx(symbol **symbols, const char *text) {
   if (!strstr(text, ".version") || !strstr(text, ".target"))
     return INVALID_PTX;
+  const char *target = strstr(text, ".target sm_");
+  if (getenv("STANDIN_CHIP") && target &&
+      strtol(target + strlen(".target sm_"), NULL, 10) > image_chip_number())
+    return NO_BINARY_FOR_GPU;
   symbol *kernel = NULL;
   size_t module_shared = 0;
   for (; *text; text += strspn(text, "\n")) {
@@ -115,6 +147,20 @@ int image_hip_version(void) {
   return version ? strtol(version, NULL, 10) : 70000000;
 }
 
+/// An hsaco's note names its target. Any generic one passes.
+static bool is_for_chip(const char *elf, const Elf64_Ehdr *header) {
+  const char *chip = image_chip();
+  for (size_t i = 0; i != header->e_shnum; ++i) {
+    Elf64_Shdr section = section_at(elf, header, i);
+    const char *note = elf + section.sh_offset;
+    if (section.sh_type == SHT_NOTE &&
+        (memmem(note, section.sh_size, chip, strcspn(chip, ":")) ||
+         memmem(note, section.sh_size, "-generic", strlen("-generic"))))
+      return true;
+  }
+  return false;
+}
+
 static int read_elf(symbol **symbols, const char *elf) {
   Elf64_Ehdr header;
   memcpy(&header, elf, sizeof header);
@@ -126,6 +172,8 @@ static int read_elf(symbol **symbols, const char *elf) {
   if (is_hip &&
       (header.e_type != ET_DYN || header.e_ident[EI_ABIVERSION] > newest))
     return INVALID_IMAGE;
+  if (is_hip && getenv("STANDIN_CHIP") && !is_for_chip(elf, &header))
+    return NO_BINARY_FOR_GPU;
   // ROCm's loader sees only what an hsaco exports.
   for (size_t i = 0; i != header.e_shnum; ++i) {
     Elf64_Shdr section = section_at(elf, &header, i);

@@ -64,7 +64,9 @@ int core_launch(void *handle, standin_launch_record launch, void **extra) {
     return INVALID_VALUE;
   const char *name = found->function.kernel->name;
   if (prepare) {
+    bool is_wide = standin_is_hip() && image_chip_number() < 1000;
     standin_kernel_call call = {.kernel = name,
+                                .subgroup_size = is_wide ? 64 : 32,
                                 .shared_bytes = launch.shared_bytes,
                                 .params = launch.params};
     memcpy(call.grid, launch.grid, sizeof call.grid);

@@ -120,6 +120,15 @@ int core_free(void *ptr) {
   return OK;
 }
 
+int core_address_range(void **base, size_t *bytes, const void *ptr) {
+  const object *range = find(&memory, (uintptr_t)ptr, 1);
+  if (!range || range->tag)
+    return NOT_FOUND;
+  *base = pointer(range->begin);
+  *bytes = range->end - range->begin;
+  return OK;
+}
+
 bool is_pinned(uintptr_t begin, uintptr_t end) {
   while (begin < end) {
     const object *pin = find(&memory, begin, 1);

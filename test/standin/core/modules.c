@@ -8,7 +8,7 @@ int core_module_load(void **module, const void *image) {
   symbol *symbols = NULL;
   bool is_opaque;
   int result = image_read(&symbols, &is_opaque, image);
-  if (result && !has_executor())
+  if (result == NO_BINARY_FOR_GPU || (result && !has_executor()))
     return result;
   object *loaded = create(module, STANDIN_MODULE, 0);
   loaded->symbols = symbols;
@@ -34,6 +34,7 @@ int core_module_unload(void *module) {
       release(find(&memory, (uintptr_t)s->instance, 1));
     next = s->next;
     free(s->name);
+    free(s->parameters);
     free(s);
   }
   erase(&handles, found);
