@@ -30,6 +30,8 @@ struct Collective {
   /// The subgroup's size: 32 or 64.
   unsigned Width;
   Attendance Lanes;
+  /// A shuffle names the same lane in all the lanes that make the call.
+  bool HasUniformLane = false;
 };
 
 /// Applies \p Move to each i32 of the 32- or 64-bit \p V, and joins the results
