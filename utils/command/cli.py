@@ -13,7 +13,6 @@ from pathlib import Path
 from . import report
 from .backend import HSA_PREFIX, Target, assemble_ptx, link_hsaco, llc
 from .frontend import (
-    KERNEL,
     NO_KERNEL,
     Input,
     Job,
@@ -22,14 +21,19 @@ from .frontend import (
     is_source,
     split_flags,
 )
-from .outputs import check_distinct, write_together
+from .outputs import STANDARD_OUTPUT, check_distinct, write_together
 from .progress import each_finished
-from .tools import LLVM_BIN, Failure, concerning, find_ptxas, pipe
+from .tools import LLVM_BIN, Failure, concerning, find_ptxas, pipe, shown
 
 NVIDIA_OUTPUTS = [".ll", ".bc", ".ptx", ".s", ".cubin"]
 AMD_OUTPUTS = [".ll", ".bc", ".s", ".hsaco"]
 # No other device code can join these.
 LINKED_OUTPUTS = [".cubin", ".hsaco"]
+BINARY_OUTPUTS = [".bc", *LINKED_OUTPUTS]
+ENTRY_POINT = re.compile(
+    rb'(?m)^define [^@]*\b(?:ptx_kernel|amdgpu_(?:kernel|[cpvghel]s)) |!"kernel", i32 1'
+)
+DEFINITION = re.compile(rb"(?m)^(?:define |module asm |@\S+ = (?!extern))")
 
 
 def show_error(error: object) -> None:
@@ -60,13 +64,56 @@ def make_job(args: argparse.Namespace, inputs: list[str]) -> Job:
     )
 
 
-def run_compile(args: argparse.Namespace) -> None:
-    output, kind = args.output, args.output.suffix.lower()
+def choose_form(args: argparse.Namespace) -> str:
+    """Returns the ending that a file of that form has."""
     kinds = AMD_OUTPUTS if args.arch.is_amd else NVIDIA_OUTPUTS
-    if kind not in kinds:
+    is_piped = args.output == STANDARD_OUTPUT
+    kind = args.output.suffix.lower()
+    if args.emit:
+        kind = f".{args.emit}"
+        if kind not in kinds:
+            forms = ", ".join(ending[1:] for ending in kinds)
+            raise Failure(f"for {args.arch.chip}, --emit takes {forms}")
+    elif is_piped:
+        kind = ".hsaco" if args.arch.is_amd else ".ptx"
+    elif kind not in kinds:
         raise Failure(
-            f"{output}: for {args.arch.chip}, the output ends in {', '.join(kinds)}"
+            f"{args.output}: for {args.arch.chip}, the output ends in {', '.join(kinds)}"
         )
+    if is_piped and kind in BINARY_OUTPUTS and sys.stdout.isatty():
+        raise Failure(
+            f"the form {kind[1:]} is binary, and standard output is a terminal; "
+            "redirect it, or ask for text with --emit s or --emit ll"
+        )
+    return kind
+
+
+def check_contents(source: Input, ir: bytes, kind: str) -> None:
+    """Code with no kernel is of use only as a library, which has yet to be linked."""
+    if ENTRY_POINT.search(ir):
+        return
+    remedy = "name one with --options kernel=NAME"
+    if b'\nsource_filename = "LLVMDialectModule"' in ir:
+        remedy = (
+            "mlir-translate leaves out each gpu.module, so give gpufix compile the "
+            f"MLIR itself after -convert-gpu-to-nvvm or -convert-gpu-to-rocdl, or {remedy}"
+        )
+    if kind in LINKED_OUTPUTS and source.is_for_cpu:
+        raise Failure(NO_KERNEL)
+    if kind in LINKED_OUTPUTS:
+        raise Failure(f"there is no kernel to put in the {kind[1:]}; {remedy}")
+    if source.is_declared_device_code:
+        return
+    problem = f"there is no kernel; {remedy}, or give device-code for a library"
+    # A project may well have source files with host code alone.
+    if not DEFINITION.search(ir) and not source.is_source:
+        raise Failure(problem)
+    if kind in (".ptx", ".s") or not DEFINITION.search(ir):
+        print(f"warning: {shown(source.name)}: {problem}", file=sys.stderr)
+
+
+def run_compile(args: argparse.Namespace) -> None:
+    output, kind = args.output, choose_form(args)
     # A file that is named twice is linked once.
     names = list({os.path.realpath(name): name for name in args.inputs}.values())
     role = "the input" if len(names) == 1 else "an input"
@@ -80,10 +127,7 @@ def run_compile(args: argparse.Namespace) -> None:
         result = source.optimize(with_plugin=True)
         print(result.warnings, end="", file=sys.stderr)
         data, target = result.ir, result.target
-        if source.is_for_cpu and kind in LINKED_OUTPUTS and not KERNEL.search(data):
-            raise Failure(NO_KERNEL)
-        if b"\ndefine " not in data:
-            print(f"warning: {source.name} defines no function", file=sys.stderr)
+        check_contents(source, data, kind)
         if kind == ".bc":
             data = pipe(LLVM_BIN / "opt", data=data)[0]
         elif kind == ".hsaco":
@@ -92,6 +136,8 @@ def run_compile(args: argparse.Namespace) -> None:
             data = llc(data, target, job.level)
         if kind == ".cubin":
             data = assemble_ptx(data, target, link=True)[0]
+    if output == STANDARD_OUTPUT and output in result.manifests:
+        raise Failure("-o - and manifest=- both name standard output; give one a file")
     for manifest in result.manifests:
         for name in names:
             check_distinct(manifest, name, role)
@@ -185,7 +231,8 @@ def make_parser(version: str) -> argparse.ArgumentParser:
 
     def add_compiling(name: str, summary: str) -> argparse.ArgumentParser:
         inputs = (
-            "IN is LLVM IR as text or bitcode, an archive of bitcode, - for IR on "
+            "IN is LLVM IR as text or bitcode, an archive of bitcode, MLIR with a "
+            "lowered gpu.module, - for one of those on "
             "standard input, or a .cu or .hip file. IR that was made for a CPU needs "
             "--options kernel=NAME. Flags for clang follow --; those given with -mllvm "
             "apply to IR too."
@@ -231,7 +278,12 @@ def make_parser(version: str) -> argparse.ArgumentParser:
         required=True,
         type=Path,
         metavar="OUT",
-        help="its ending chooses the form: .ll, .bc, .ptx, .cubin, .s or .hsaco",
+        help="a file, whose ending chooses the form, or - for standard output",
+    )
+    command.add_argument(
+        "--emit",
+        choices=sorted({ending[1:] for ending in NVIDIA_OUTPUTS + AMD_OUTPUTS}),
+        help="the form, whatever the ending; with -o -, ptx or hsaco by default",
     )
 
     command = add_compiling(

@@ -12,6 +12,7 @@ from pathlib import Path
 from .backend import Target, largest
 from .link import (
     NEEDED_LINE,
+    SOURCE_LINE,
     TRIPLE,
     UNVERIFIED,
     Module,
@@ -20,6 +21,7 @@ from .link import (
     link,
     with_needs,
 )
+from .mlir import HAS_GPU_MODULE, translate_gpu_modules
 from .outputs import HeldManifest
 from .tools import CUDA, LLVM_BIN, Failure, ToolError, concerning, pipe, shown
 
@@ -130,7 +132,11 @@ def read_ir(name: str) -> Module:
             "this is not LLVM IR; have its compiler emit that, with -emit-llvm for "
             "clang and flang, or --emit=llvm-bc for rustc"
         )
-    if data.startswith(ARCHIVE_MAGIC):
+    if HAS_GPU_MODULE.search(data) or Path(name).suffix.lower() == ".mlir":
+        parts = translate_gpu_modules(data)
+        modules = [Module(f"gpu.module {own}", ir) for own, ir in parts]
+        data = SOURCE_LINE.sub(b"", link(modules)[0].ir)
+    elif data.startswith(ARCHIVE_MAGIC):
         path = name if name == "-" else os.path.abspath(name)
         data = pipe(LLVM_BIN / "llvm-link", path, data=data)[0]
     opt = [LLVM_BIN / "opt", "-S"]
@@ -222,9 +228,8 @@ class Input:
             return
         modules = list(map(self.read, names))
         self.is_for_cpu = any(module.is_for_cpu for module in modules)
-        options = ";".join([self.inherited, job.options, *job.llvm_options])
         has_kernel = any(KERNEL.search(module.ir) for module in modules)
-        if self.is_for_cpu and not has_kernel and not DEVICE_OPTION.search(options):
+        if self.is_for_cpu and not has_kernel and not self.is_declared_device_code:
             with concerning(self.name):
                 raise Failure(f"{NO_KERNEL}, or give device-code for a library")
         self.module = self.join(modules)
@@ -298,6 +303,11 @@ class Input:
         if target.is_amd:
             target = replace(target, modes=target.modes + stated_modes(ir, target))
         return Optimized(ir, target, warnings, manifests)
+
+    @property
+    def is_declared_device_code(self) -> bool:
+        options = [self.inherited, self.job.options, *self.job.llvm_options]
+        return bool(DEVICE_OPTION.search(";".join(options)))
 
     @property
     def options(self) -> str:
