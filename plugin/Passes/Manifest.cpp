@@ -98,12 +98,33 @@ static std::string expandPath(StringRef Pattern, StringRef Source,
   return Path;
 }
 
+/// A module that defines no function has its chip from elsewhere, if at all.
+static StringRef findManifestChip(const Module &M, const Options &Opts) {
+  if (const Function *Named = findFunctionWithChip(M))
+    return getChipName(*Named);
+  if (Opts.Arch && getVendorOfChip(Opts.Arch->Chip) == getVendor(M))
+    return Opts.Arch->Chip;
+  for (const Function &F : M)
+    if (!getChipName(F).empty())
+      return getChipName(F);
+  return "";
+}
+
 bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
   // A host compilation with the same options must not overwrite the device's.
   if (Ctx.Opts.Manifest.empty() || !getVendor(M) || hasErrors(M))
     return false;
-  const Function *Named = findFunctionWithChip(M);
-  StringRef Chip = Named ? getChipName(*Named) : "";
+  StringRef Chip = findManifestChip(M, Ctx.Opts);
+  if (Chip.empty()) {
+    StringRef Problem = "cannot write the manifest, because nothing names the "
+                        "chip; add the option arch=, as in arch=sm_90";
+    // clang tells the chip only on functions, and a file may have none.
+    if (none_of(M, isKernel))
+      reportWarning(M, Problem);
+    else
+      reportError(M, Problem);
+    return hasErrors(M);
+  }
   std::string Path = expandPath(Ctx.Opts.Manifest, M.getSourceFileName(), Chip);
   SharedLayout Layout(M);
   Error Problem = writeToOutput(Path, [&](raw_ostream &OS) {

@@ -16,6 +16,7 @@
 #include "Passes/Interface/CPU/CPUCode.h"
 #include "Passes/Interface/CPU/FailurePaths.h"
 #include "Passes/Interface/Interface.h"
+#include "Passes/Interface/MLIRCode.h"
 #include "Passes/Interface/SharedMarker.h"
 #include "Support/Compat.h"
 #include "Support/Diagnostics.h"
@@ -138,6 +139,7 @@ bool gpufix::assignTarget(Module &M, const PassContext &Ctx) {
   if (Arch && Arch->Chip == ChipName)
     Changed |= nameChip(M, *Arch);
   ChipMemo Memo(M);
+  Changed |= adoptMLIRCode(M, Ctx);
   Changed |= makeKernels(M, WasNeutral);
   if (WasNeutral)
     adoptNeutralCode(M, Ctx);
