@@ -232,10 +232,9 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     def add_compiling(name: str, summary: str) -> argparse.ArgumentParser:
         inputs = (
             "IN is LLVM IR as text or bitcode, an archive of bitcode, MLIR with a "
-            "lowered gpu.module, - for one of those on "
-            "standard input, or a .cu or .hip file. IR that was made for a CPU needs "
-            "--options kernel=NAME. Flags for clang follow --; those given with -mllvm "
-            "apply to IR too."
+            "lowered gpu.module, - for one of those on standard input, or a .cu or "
+            ".hip file. IR that was made for a CPU needs --options kernel=NAME. Flags "
+            "for clang follow --; those given with -mllvm apply to IR too."
         )
         new = commands.add_parser(
             name, help=summary, description=summary, epilog=inputs
