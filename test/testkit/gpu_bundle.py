@@ -114,8 +114,8 @@ def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
     devices = [source.with_suffix(suffix) for suffix in (".cu", ".cpp", ".f90")]
     devices.append(EXAMPLES / f"{source.stem}.ll")
     if device := next(filter(Path.exists, devices), None):
-        ir = Path(f"{stem}.ll")
-        optimize(device, arch, plugin, ir)
+        ir, pattern = Path(f"{stem}.ll"), str(stem).replace("%", "%%")
+        optimize(device, arch, plugin, ir, f"manifest={pattern}.json")
         ir.with_suffix(".ptx").write_text(
             compile_ir(ir.read_bytes(), Target.parse(arch)).assembly
         )

@@ -26,18 +26,33 @@ static inline void require(bool holds, const char *what, const char *detail) {
     require(status == GPUFIX_SUCCESS, #call, gpufix_last_error());             \
   } while (0)
 
-/// Loads NAME.ptx, which is compiled from the NAME.cu beside the program.
-static inline gpufix_module *load_module(const char *path) {
+/// The caller frees the bytes.
+static inline char *read_whole(const char *path, size_t *bytes) {
   FILE *file = fopen(path, "rb");
   require(file && fseek(file, 0, SEEK_END) == 0, path, "cannot be read");
-  size_t bytes = ftell(file);
-  char *image = (char *)malloc(bytes);
-  require(image && fseek(file, 0, SEEK_SET) == 0 &&
-              fread(image, 1, bytes, file) == bytes,
+  *bytes = ftell(file);
+  char *data = (char *)malloc(*bytes);
+  require(data && fseek(file, 0, SEEK_SET) == 0 &&
+              fread(data, 1, *bytes, file) == *bytes,
           path, "cannot be read");
   fclose(file);
+  return data;
+}
+
+/// Loads NAME.ptx, which is compiled from the NAME.cu beside the program.
+static inline gpufix_module *load_module(const char *path) {
+  size_t bytes;
+  char *image = read_whole(path, &bytes);
   gpufix_module *module;
   TRY(gpufix_module_load(&module, image, bytes));
   free(image);
   return module;
+}
+
+/// Gives \p module its manifest, NAME.json.
+static inline void load_manifest(gpufix_module *module, const char *path) {
+  size_t bytes;
+  char *json = read_whole(path, &bytes);
+  TRY(gpufix_module_set_manifest(module, json, bytes));
+  free(json);
 }

@@ -1,5 +1,5 @@
-// The matrix product of docs/examples/matmul.ll. The elements are small
-// integers, so every sum is exact.
+// The matrix product of docs/examples/matmul.ll, launched from its manifest.
+// The elements are small integers, so every sum is exact.
 
 #include "../harness/program.h"
 #include <string.h>
@@ -23,11 +23,16 @@ static int check(gpufix_kernel *kernel, uint32_t m, uint32_t n, uint32_t k) {
   float *b = make_matrix(&device[1], k * n);
   float *c = make_matrix(&device[2], m * n);
   gpufix_launch_config config = {
-      .grid = {(n + TILE - 1) / TILE, (m + TILE - 1) / TILE, 1},
-      .block = {TILE, TILE, 1}};
-  void *params[] = {
-      (void *)&device[0], (void *)&device[1], (void *)&device[2], &m, &n, &k};
-  TRY(gpufix_launch(kernel, &config, params));
+      .grid = {(n + TILE - 1) / TILE, (m + TILE - 1) / TILE, 1}};
+  gpufix_constant sizes[] = {{&m, sizeof m}, {&n, sizeof n}, {&k, sizeof k}};
+  gpufix_buffer buffers[] = {{device[0], sizeof(float) * m * k},
+                             {device[1], sizeof(float) * k * n},
+                             {device[2], sizeof(float) * m * n}};
+  TRY(gpufix_launch_buffers(kernel, &config, buffers, 3, sizes, 3));
+  // The driver knows where an allocation ends.
+  buffers[2].bytes = (size_t)1 << 40;
+  EXPECT(gpufix_launch_buffers(kernel, &config, buffers, 3, sizes, 3) &&
+         strstr(gpufix_last_error(), "past their allocation"));
   TRY(gpufix_copy(c, device[2], m * n * sizeof(float), NULL));
   TRY(gpufix_stream_synchronize(NULL));
 
@@ -48,7 +53,11 @@ static int check(gpufix_kernel *kernel, uint32_t m, uint32_t n, uint32_t k) {
 }
 
 int main(int argc, char **argv) {
+  char architecture[256];
+  TRY(gpufix_device_architecture(architecture, sizeof architecture, 0));
+  printf("the device is %s\n", architecture);
   gpufix_module *module = load_module("matmul.ptx");
+  load_manifest(module, "matmul.json");
   gpufix_kernel *kernel;
   TRY(gpufix_module_get_kernel(&kernel, module, "matmul"));
   int wrong = check(kernel, 1, 1, 1);
