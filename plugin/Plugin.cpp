@@ -1,6 +1,7 @@
 //===- Plugin.cpp - Registration and pipeline order -----------------------===//
 
 #include "Passes/AddressSpaces/Regions.h"
+#include "Passes/Interface/SubgroupSize.h"
 #include "Passes/Libcalls/Fortran/Fortran.h"
 #include "Passes/Libcalls/OpenMPRuntime.h"
 #include "Passes/Passes.h"
@@ -25,6 +26,9 @@ static constexpr Step Steps[] = {
     {PassID::Libcalls, Phase::Early, multiplyComplexPowers},
     {PassID::Libcalls, Phase::Early, hideFortranTypes},
     {PassID::Libcalls, Phase::Early, alignFortranOverlays},
+    // Before anything asks how wide a wave is.
+    {PassID::Interface, Phase::Early, selectSubgroupSizes},
+    {PassID::Interface, Phase::Early, lowerLaneMarkers},
     // Before anything asks which values differ among threads.
     {PassID::Legalize, Phase::Early, translateIntrinsics},
     // Before LLVM takes a call in a foreign convention for undefined behaviour.
@@ -93,6 +97,7 @@ static constexpr Step Steps[] = {
     {PassID::Libcalls, Phase::Last, lowerServices},
     {PassID::Libcalls, Phase::Last, defineLibcalls},
     {PassID::Math, Phase::Last, lowerMath},
+    {PassID::Interface, Phase::Last, spreadSubgroupSizes},
     {PassID::Legalize, Phase::Last, legalizeCalls},
     // For the library's code, which came in after the early steps.
     {PassID::Legalize, Phase::Last, markCollectives},

@@ -122,6 +122,30 @@ static void checkMarkerUses(Function &F, const MarkerInfo &Info) {
   }
 }
 
+/// What to do about \p Name, an intrinsic of the other vendor's.
+static std::string adviseOnIntrinsic(StringRef Name) {
+  // The first row with a part of the name counts.
+  static constexpr std::pair<StringLiteral, StringLiteral> Advice[] = {
+      {".shfl. .readlane .readfirstlane .ds.bpermute .ds.permute .ds.swizzle "
+       ".dpp .permlane",
+       "__gpufix_shuffle_i32 (or _i64, _f32, _f64)"},
+      {".vote. .activemask .ballot .amdgcn.icmp .amdgcn.fcmp",
+       "__gpufix_ballot"},
+      {".redux. .wave.reduce.",
+       "__gpufix_reduce_add_i32 (or _min, _max and the other types)"},
+      {".laneid .lanemask. .mbcnt.", "__gpufix_lane_id"},
+      {".warpsize .wavefrontsize", "__gpufix_subgroup_size"},
+      {".nvvm.barrier.cta. .nvvm.barrier0 .nvvm.bar.sync .s.barrier",
+       "__gpufix_barrier"},
+      {".cp.async. .load.lds .load.to.lds .load.async.", "__gpufix_copy_async"},
+  };
+  for (auto [Parts, Marker] : Advice)
+    if (any_of(split(Parts, ' '),
+               [&](StringRef Part) { return Name.contains(Part); }))
+      return ("use " + Marker + ", or that vendor's chip").str();
+  return "compile it for that vendor's chip";
+}
+
 bool gpufix::verifyInput(Module &M, const PassContext &) {
   std::optional<Vendor> Own = getVendor(M);
   UseSummaries Summaries;
@@ -139,8 +163,8 @@ bool gpufix::verifyInput(Module &M, const PassContext &) {
         Other && Other != Own)
       for (CallBase *Call : getCallsTo(F))
         reportError(*Call, describe(F) + " does not exist on " +
-                               getTriple(M).str() +
-                               "; use a gpufix marker, or that vendor's chip");
+                               getTriple(M).str() + "; " +
+                               adviseOnIntrinsic(F.getName()));
     for (Argument &Arg : F.args()) {
       if (isGridConstant(Arg) && !isGridConstantPointer(Arg))
         checkGridConstant(Arg);

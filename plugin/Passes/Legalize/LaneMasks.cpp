@@ -9,25 +9,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/ControlFlow.h"
+#include "Passes/Interface/SubgroupSize.h"
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Target/GPUTarget.h"
 #include "Transforms/Calls.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 using namespace llvm;
 using namespace gpufix;
-
-static bool asksForWaveSize(Function &F) {
-  return any_of(instructions(F), [](Instruction &I) {
-    return any_of(I.operands(), [](Value *Operand) {
-      return is_contained<StringRef>(
-          {"llvm.amdgcn.wavefrontsize", "__oclc_wavefrontsize64"},
-          Operand->stripPointerCasts()->getName());
-    });
-  });
-}
 
 static void widen(CallBase &Call) {
   IRBuilder<> B(&Call);

@@ -14,6 +14,7 @@
 
 #include "Passes/Libcalls/Services.h"
 #include "Analysis/ControlFlow.h"
+#include "Passes/Interface/SubgroupSize.h"
 #include "Passes/Libcalls/Libcalls.h"
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
@@ -303,6 +304,8 @@ bool gpufix::lowerServices(Module &M, const PassContext &Ctx) {
     return Changed;
   ServiceLowering Lowering(M, Ctx);
   Changed |= Lowering.supply();
+  // ockl's code depends on the width of its caller's waves.
+  Changed |= spreadSubgroupSizes(M, Ctx);
   if (getVendor(M) == Vendor::AMD)
     Changed |= linkOckl(M, Ctx);
   Lowering.reportMissing();

@@ -42,6 +42,7 @@ bool gpufix::neutralizeCPUCode(Module &M, const PassContext &Ctx) {
   adaptFormatters(M, Ctx);
   lowerCPUVariadics(M, Ctx);
   prepareMarkers(M);
+  checkSubgroupCalls(M);
   adaptVectors(M, Ctx);
   translateCPUIntrinsics(M);
   dropCPUProperties(M);

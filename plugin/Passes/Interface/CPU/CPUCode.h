@@ -68,6 +68,9 @@ void lowerCPUVariadics(llvm::Module &M, const PassContext &Ctx);
 /// Checks and repairs the marker calls of a module that is still a CPU's.
 void prepareMarkers(llvm::Module &M);
 
+/// Reports the subgroup calls that the CPU's optimizer may have parted.
+void checkSubgroupCalls(llvm::Module &M);
+
 } // namespace gpufix
 
 #endif // GPUFIX_PASSES_INTERFACE_CPU_CPUCODE_H
