@@ -68,7 +68,7 @@ def choose_form(args: argparse.Namespace) -> str:
     """Returns the ending that a file of that form has."""
     kinds = AMD_OUTPUTS if args.arch.is_amd else NVIDIA_OUTPUTS
     is_piped = args.output == STANDARD_OUTPUT
-    kind = args.output.suffix.lower()
+    kind: str = args.output.suffix.lower()
     if args.emit:
         kind = f".{args.emit}"
         if kind not in kinds:
