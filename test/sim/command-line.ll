@@ -22,7 +22,7 @@
 ; RUN: %gpufix_sim %{one} --grid 1,0 >> %t
 ; RUN: %gpufix_sim %{one} --wave 16 >> %t
 ; RUN: %gpufix_sim %{one} --arg i8=256 >> %t
-; RUN: %gpufix_sim %{one} --arg buffer=f16:4 >> %t
+; RUN: %gpufix_sim %{one} --arg buffer=f8:4 >> %t
 ; RUN: %gpufix_sim %{one} --arg buffer=i32 >> %t
 ; RUN: %gpufix_sim %{one} >> %t
 ; RUN: %gpufix_sim %{one} --arg i64=0 >> %t

@@ -1,6 +1,7 @@
 //===- Access.cpp - Checked memory accesses, and stack slots --------------===//
 
 #include "Machine.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cstring>
 
@@ -127,10 +128,30 @@ static uint8_t *accessMapped(Machine &M, Thread &T, const Access &A,
   return First.Host + (A.Address - First.Address);
 }
 
+/// NumPy makes float64 and int64 unless it is told otherwise, and a kernel that
+/// takes those for floats would compute nonsense without a fault.
+static void checkFileType(Machine &M, Thread &T, const Object &O) {
+  const Instruction *I = T.At->Source;
+  if (!isa_and_present<LoadInst, StoreInst, AtomicRMWInst>(I))
+    return;
+  const ElementType *Used = ElementType::findFloat(
+      *(isa<StoreInst>(I) ? I->getOperand(0) : I)->getType());
+  const ElementType &Held = *O.FileType;
+  // Narrow integers stand in for structs and for bfloat.
+  if (Used && Used != &Held && (Held.isFloat() || Held.Size > 2))
+    M.fault(T,
+            formatv("wrong type: {0} is used as {1}, but its file holds {2}; "
+                    "give buffer={1}:FILE to convert it, or buffer={2}:FILE "
+                    "to keep its bytes",
+                    O.Name, Used->Name, Held.Name));
+}
+
 uint8_t *Machine::access(Thread &T, const Access &A) {
   if (const Mapping *First = findMapping(*L, A.Address))
     return accessMapped(*this, T, A, *First);
   Object &O = check(T, A);
+  if (O.FileType)
+    checkFileType(*this, T, O);
   if (O.Space == SharedSpace && L->HasDirectLoads)
     awaitDirectLoads(*this, T, O);
   return (O.Host ? O.Host : O.Data.data()) + (A.Address - O.Address);
@@ -241,6 +262,7 @@ ArrayRef<Operation> gpufix::sim::accessOperations() {
       {"ir.alloca", allocate},
       {"ir.byval", copyByValue},
       {"ir.store.fields", storeFields},
+      {"ir.float.add", redoFloatAdd},
       {"ir.addrspacecast", castSpace},
       {"llvm.lifetime.start", markLifetime, false},
       {"llvm.lifetime.end", markLifetime, true},

@@ -7,6 +7,7 @@ add_library(gpufix_sim_core STATIC
   Copies.cpp
   Data.cpp
   Fiber.cpp
+  FloatSums.cpp
   Format.cpp
   Heap.cpp
   Ids.cpp
@@ -19,6 +20,7 @@ add_library(gpufix_sim_core STATIC
   Math.cpp
   MathFunctions.cpp
   Memory.cpp
+  Npy.cpp
   Operations.cpp
   Options.cpp
   Program.cpp
@@ -43,5 +45,5 @@ target_precompile_headers(gpufix_sim_core PRIVATE
   <llvm/Support/FormatVariadic.h>)
 gpufix_unite_folders(gpufix_sim_core)
 
-add_executable(gpufix-sim Main.cpp)
+add_executable(gpufix-sim Main.cpp Results.cpp)
 target_link_libraries(gpufix-sim PRIVATE gpufix_sim_core)

@@ -9,10 +9,16 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace llvm {
+struct fltSemantics;
+class Type;
+} // namespace llvm
 
 namespace gpufix::sim {
 
@@ -42,10 +48,25 @@ private:
 /// A scalar type that the command line can name.
 struct ElementType {
   llvm::StringLiteral Name;
+  /// NumPy's name, without the byte order.
+  llvm::StringLiteral Code;
   unsigned Size;
-  bool IsFloat;
+  /// Null for an integer.
+  const llvm::fltSemantics &(*Format)() = nullptr;
+  /// The relative error that --expect allows by default.
+  double Slack = 0;
 
   static const ElementType *find(llvm::StringRef Name);
+  static const ElementType *findInNumPy(llvm::StringRef Code);
+  /// The element of a float or a vector of floats, or null.
+  static const ElementType *findFloat(const llvm::Type &T);
+
+  bool isFloat() const { return Format; }
+  bool isSigned() const { return Name.starts_with("i"); }
+  uint64_t bits(const uint8_t *Element) const;
+  double read(const uint8_t *Element) const;
+  /// Rounds to nearest. Only for floats.
+  void write(uint8_t *Element, double Value) const;
 
   std::optional<Bytes> parse(llvm::StringRef Text) const;
   /// Floats are finite. Integers are under \p Limit, or arbitrary if that is 0.
@@ -54,5 +75,23 @@ struct ElementType {
   /// Compares bits, except that all NaNs are alike.
   bool equal(const uint8_t *A, const uint8_t *B) const;
 };
+
+/// Elements in C order.
+struct Tensor {
+  const ElementType *Element = nullptr;
+  std::vector<uint64_t> Shape;
+  /// The dtype of the file that they came from, if they still have it.
+  std::string Descr;
+  Bytes Data;
+
+  uint64_t count() const;
+  bool isTooLarge() const;
+  /// Keeps the values. The exceptions keep their bits: integers of one size,
+  /// and 16-bit integers as bf16.
+  llvm::Error convertTo(const ElementType &To);
+};
+
+/// As Python writes it.
+std::string formatTuple(llvm::ArrayRef<uint64_t> Numbers);
 
 } // namespace gpufix::sim

@@ -22,8 +22,8 @@ StringRef gpufix::sim::attributeWithholding(unsigned Input) {
 }
 
 static bool isScalarOf(const Type &T, const ElementType &Element) {
-  if (Element.IsFloat)
-    return Element.Size == 4 ? T.isFloatTy() : T.isDoubleTy();
+  if (Element.isFloat())
+    return !T.isVectorTy() && ElementType::findFloat(T) == &Element;
   return T.isIntegerTy(8 * Element.Size) ||
          (T.isIntegerTy(1) && Element.Size == 1);
 }
@@ -52,6 +52,8 @@ static Object &addBuffer(Launch &L, unsigned Index, MaybeAlign Stated = {}) {
       L.Arguments.add(P.Name, GlobalSpace, L.Opts.Arguments[Index].Data.size(),
                       std::max(BufferAlignment, Stated.valueOrOne()));
   P.Word = P.Storage->Address;
+  if (L.Opts.Arguments[Index].IsTypeImplied)
+    P.Storage->FileType = L.Opts.Arguments[Index].Element;
   return *P.Storage;
 }
 
@@ -170,7 +172,7 @@ static Error bindMarkers(Launch &L, const MarkerArguments &Asked) {
   }
   for (auto [Ordinal, Given] : enumerate(All.take_back(Constants))) {
     if (Given.Kind != KernelArgument::Raw &&
-        (Given.Kind != KernelArgument::Scalar || Given.Element->IsFloat ||
+        (Given.Kind != KernelArgument::Scalar || Given.Element->isFloat() ||
          Given.Element->Size != 4))
       return createStringError("constant " + Twine(Ordinal) + " needs i32=");
     L.Constants.push_back(read32le(Given.Data.data()));

@@ -14,6 +14,7 @@
 
 #include "Console.h"
 #include "Fiber.h"
+#include "FloatSums.h"
 #include "Launch.h"
 
 namespace gpufix::sim {
@@ -221,6 +222,7 @@ public:
   const Options &Opts;
   Workgroup Group;
   Console Output;
+  FloatSums Sums;
   Segment Heap{Region::Heap};
   uint64_t LiveHeapBytes = 0;
   /// The source of every undefined byte. It differs between schedules.

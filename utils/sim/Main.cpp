@@ -1,11 +1,13 @@
 //===- Main.cpp - Run kernels on the CPU and compare the results ----------===//
 //
-// Each kernel runs twice in each module, and every run must leave the buffers
-// as the first one did.
+// Each kernel runs four times in each module, and every run must leave the
+// buffers as the first one did. A tolerance applies only between modules and to
+// expected files, so it hides no race.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Machine.h"
+#include "Results.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TargetSelect.h"
@@ -25,6 +27,14 @@ struct Snapshot {
   /// the state of gpufix's own routines.
   std::map<StringRef, Bytes> Variables;
   Transcript Printed;
+};
+
+/// What running a module with each schedule showed.
+struct Runs {
+  Snapshot First;
+  std::optional<Failure> Fault;
+  std::optional<std::string> Difference;
+  bool AddsFloats = false;
 };
 } // namespace
 
@@ -74,7 +84,8 @@ static void print(const Transcript &Printed) {
 static void print(StringRef Kernel, const Snapshot &Result,
                   const Options &Opts) {
   print(Result.Printed);
-  for (auto [Index, Data, Given] : enumerate(Result.Buffers, Opts.Arguments)) {
+  for (auto [Index, Data] : enumerate(Result.Buffers)) {
+    const KernelArgument &Given = Opts.Arguments[Index];
     if (Given.Kind != KernelArgument::Buffer)
       continue;
     outs() << Kernel << ": argument " << Index << ':';
@@ -114,23 +125,59 @@ static std::optional<std::string> findDifference(Transcript A, StringRef InA,
 /// Describes the first element that differs, if any does.
 static std::optional<std::string>
 findDifference(const Snapshot &A, StringRef InA, const Snapshot &B,
-               StringRef InB, const Options &Opts) {
+               StringRef InB, const Options &Opts,
+               const Tolerance &Allowed = {}) {
   for (auto [Index, X, Y, Given] :
-       enumerate(A.Buffers, B.Buffers, Opts.Arguments)) {
-    if (X == Y)
-      continue;
-    const ElementType &Element = *Given.Element;
-    for (size_t At = 0; At < X.size(); At += Element.Size)
-      if (!Element.equal(&X[At], &Y[At]))
-        return formatv("argument {0}, element {1}: {2} {3}, but {4} {5}", Index,
-                       At / Element.Size, Element.format(&X[At]), InA,
-                       Element.format(&Y[At]), InB);
-  }
+       enumerate(A.Buffers, B.Buffers, Opts.Arguments))
+    if (auto Difference = compareBuffers(Given, X, InA, Y, InB, Allowed))
+      return formatv("argument {0}, {1}", Index, *Difference);
   for (auto [One, Other] : {std::pair(&A, &B), std::pair(&B, &A)})
     for (const auto &Variable : One->Variables)
       if (!is_contained(Other->Variables, Variable))
         return ("the variable '" + Variable.first + "'").str();
   return findDifference(A.Printed, InA, B.Printed, InB);
+}
+
+static Runs runSchedules(Machine &M, Launch &L, bool WithExactSums) {
+  Runs Result;
+  for (const Schedule &How : Schedules) {
+    M.Sums = FloatSums();
+    M.Sums.AreExact = WithExactSums;
+    Result.Fault = M.run(L, How);
+    Result.AddsFloats |= M.Sums.AreUsed;
+    if (&How == Schedules && Result.Fault)
+      Result.First.Printed = M.Output.Printed;
+    if (Result.Fault)
+      break;
+    if (&How == Schedules)
+      Result.First = takeSnapshot(M);
+    else
+      Result.Difference = findDifference(Result.First, Schedules[0].Name,
+                                         takeSnapshot(M), How.Name, M.Opts);
+    if (Result.Difference)
+      break;
+  }
+  return Result;
+}
+
+static std::optional<std::string> findUnexpected(const Snapshot &Result,
+                                                 const Options &Opts) {
+  for (const BufferFile &File : Opts.Expects) {
+    const Tensor &Wanted = File.Contents;
+    Tolerance Allowed = Opts.Allowed;
+    if (!Allowed.Ulps) {
+      Allowed.Relative = Allowed.Relative.value_or(Wanted.Element->Slack);
+      Allowed.Absolute = Allowed.Absolute.value_or(1e-8);
+      // Among denormals, one rounding is a large relative error.
+      if (!Opts.Allowed.isGiven())
+        Allowed.Ulps = 1;
+    }
+    if (auto Difference = compareBuffers(Wanted, Wanted.Data, "in " + File.Path,
+                                         Result.Buffers[File.Argument],
+                                         "in the run", Allowed))
+      return formatv("argument {0}, {1}", File.Argument, *Difference);
+  }
+  return std::nullopt;
 }
 
 static Verdict checkKernel(StringRef Name,
@@ -151,32 +198,47 @@ static Verdict checkKernel(StringRef Name,
   Launches.front().IsReference = Launches.size() == 2;
 
   SmallVector<Snapshot, 2> Results;
+  bool DependsOnOrder = false;
   for (auto [File, L] : zip(Opts.Files, Launches)) {
-    for (const Schedule &How : Schedules) {
-      if (std::optional<Failure> F = M.run(L, How)) {
-        if (Opts.Print && Results.empty())
-          print(M.Output.Printed);
-        return Report(F->IsUnsupported ? Refused : Failed, File, F->Message);
-      }
-      if (&How == Schedules) {
-        Results.push_back(takeSnapshot(M));
-        if (Opts.Print && Results.size() == 1)
-          print(Name, Results.back(), Opts);
-      } else if (auto Difference =
-                     findDifference(Results.back(), Schedules[0].Name,
-                                    takeSnapshot(M), How.Name, Opts)) {
-        return Report(Failed, File,
-                      "the runs differ at " + *Difference +
-                          "\n  a wait or barrier is missing, or an undefined "
-                          "value is used");
-      }
+    Runs Seen = runSchedules(M, L, /*WithExactSums=*/false);
+    Results.push_back(std::move(Seen.First));
+    if (Opts.Print && Results.size() == 1)
+      print(Name, Results.back(), Opts);
+    if (Seen.Difference && Seen.AddsFloats) {
+      DependsOnOrder = true;
+      Seen = runSchedules(M, L, /*WithExactSums=*/true);
     }
+    if (const std::optional<Failure> &F = Seen.Fault)
+      return Report(F->IsUnsupported ? Refused : Failed, File, F->Message);
+    if (Seen.Difference)
+      return Report(
+          Failed, File,
+          "the runs differ at " + *Seen.Difference +
+              "\n  a wait or barrier is missing, or an undefined "
+              "value is used" +
+              (Seen.AddsFloats ? ", or the value that an atomic returns" : ""));
+    if (auto Difference = findUnexpected(Results.back(), Opts))
+      return Report(Failed, File, "unexpected result at " + *Difference);
   }
-  if (auto Difference = findDifference(
-          Results.front(), ("in " + Opts.Files.front()).str(), Results.back(),
-          ("in " + Opts.Files.back()).str(), Opts))
+
+  auto Compare = [&](const Snapshot &A, const Snapshot &B) {
+    return findDifference(A, ("in " + Opts.Files.front()).str(), B,
+                          ("in " + Opts.Files.back()).str(), Opts,
+                          Opts.Allowed);
+  };
+  auto Difference = Compare(Results.front(), Results.back());
+  // Two modules need not add in one order, as when their waves differ in size.
+  if (Difference && DependsOnOrder) {
+    Runs A = runSchedules(M, Launches.front(), /*WithExactSums=*/true);
+    Runs B = runSchedules(M, Launches.back(), /*WithExactSums=*/true);
+    if (!A.Fault && !B.Fault)
+      Difference = Compare(A.First, B.First);
+  }
+  if (Difference)
     return report(Failed, "kernel '" + Name + "': the modules differ at " +
                               *Difference);
+  if (Error E = saveResults(Opts, Results.front().Buffers))
+    return report(Refused, "cannot save " + toString(std::move(E)));
   return Agreed;
 }
 
@@ -192,6 +254,8 @@ int main(int Count, const char **Words) {
     outs() << usage();
     return Agreed;
   }
+  if (Error E = prepareResults(*Opts))
+    return report(Refused, toString(std::move(E)));
 
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();

@@ -78,6 +78,8 @@ struct Object {
   bool Dead = false;
   /// A thread's copy of a kernel parameter.
   bool IsParameter = false;
+  /// The type of a buffer for which the user gave only a file.
+  const ElementType *FileType = nullptr;
   Bytes Data;
   /// Holds the contents in place of Data, for a variable that a driver shares.
   uint8_t *Host = nullptr;

@@ -17,26 +17,47 @@ inline uint64_t volume(Dim3 Shape) {
 /// Reads "X[,Y[,Z]]", where each number is positive.
 std::optional<Dim3> parseShape(llvm::StringRef Text);
 
-struct KernelArgument {
+/// Its data is what every run starts from.
+struct KernelArgument : Tensor {
   /// Raw is what a driver is given: a pointer's value, or any other's bytes.
   enum Form : uint8_t { Scalar, Buffer, Aggregate, Raw };
   Form Kind = Scalar;
-  const ElementType *Element = nullptr;
-  uint64_t Count = 1;
   /// Seeded integers stay below this, unless it is 0.
   uint64_t Limit = 0;
   /// For a buffer that is no parameter: where its address lies in the last
   /// aggregate before it.
   std::optional<uint32_t> Field;
   llvm::StringRef Spelling;
-  /// What every run starts from.
-  Bytes Data;
+  /// The file that the data came from, if any.
+  llvm::StringRef Path;
+  /// Whether only the file says what the type is.
+  bool IsTypeImplied = false;
+};
+
+/// A file that a buffer is compared with or saved to.
+struct BufferFile {
+  uint64_t Argument = 0;
+  std::string Path;
+  Tensor Contents;
+};
+
+/// How far a float may be from its reference. With nothing given, it must have
+/// the same bits.
+struct Tolerance {
+  std::optional<double> Relative;
+  std::optional<double> Absolute;
+  std::optional<uint64_t> Ulps;
+
+  bool isGiven() const { return Relative || Absolute || Ulps; }
 };
 
 struct Options {
   std::vector<llvm::StringRef> Files;
   std::vector<llvm::StringRef> Kernels;
   std::vector<KernelArgument> Arguments;
+  std::vector<BufferFile> Expects;
+  std::vector<BufferFile> Saves;
+  Tolerance Allowed;
   Dim3 Grid = {};
   Dim3 Block = {};
   uint64_t SharedBytes = 0;

@@ -4,6 +4,7 @@
 #include "Translator.h"
 #include "llvm/Analysis/ScopedNoAliasAA.h"
 #include "llvm/IR/MemoryModelRelaxationAnnotations.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
@@ -147,6 +148,38 @@ void Translator::translateStore(const StoreInst &Store) {
                 {{B.getInt64Ty(), To}, {B.getInt64Ty(), Stored.Translated}});
 }
 
+/// Lets the machine redo an atomic add of type \p T; see FloatSums.h.
+void Translator::noteFloatAdd(Type *T, const Value *Pointer, Value *Cell,
+                              Value *Old, Value *Term, bool Subtracts) {
+  const ElementType *Element = ElementType::findFloat(*T);
+  if (!Element || !Current->Unsupported.empty())
+    return;
+  Site &S = newSite("ir.float.add");
+  S.Text = Element->Name;
+  Type *Bits = B.getIntNTy(Layout.getTypeSizeInBits(T));
+  emitOperation(S, {{B.getInt64Ty(), Cell},
+                    {Bits, B.CreateBitCast(Old, Bits)},
+                    {Bits, B.CreateBitCast(Term, Bits)},
+                    {B.getInt64Ty(), B.getInt64(Subtracts)},
+                    operand(Pointer)});
+}
+
+/// The float that a compare-and-swap adds to the value it expects, or null.
+static const Value *termAddedBy(const AtomicCmpXchgInst &Swap) {
+  using namespace PatternMatch;
+  auto Uncast = [](const Value *V) {
+    return isa<BitCastInst>(V) ? cast<BitCastInst>(V)->getOperand(0) : V;
+  };
+  Value *X, *Y;
+  if (!match(Swap.getNewValOperand(),
+             m_BitCast(m_FAdd(m_Value(X), m_Value(Y)))))
+    return nullptr;
+  const Value *Assumed = Uncast(Swap.getCompareOperand());
+  if (Uncast(X) == Assumed)
+    return Y;
+  return Uncast(Y) == Assumed ? X : nullptr;
+}
+
 /// No other thread runs between the load and the store.
 Value *Translator::translateAtomic(const Instruction &I) {
   auto *Update = dyn_cast<AtomicRMWInst>(&I);
@@ -162,11 +195,19 @@ Value *Translator::translateAtomic(const Instruction &I) {
   if (Update) {
     writeValue(T, buildAtomicRMWValue(Update->getOperation(), B, Old, Given),
                Cell);
+    bool Subtracts = Update->getOperation() == AtomicRMWInst::FSub;
+    if (Subtracts || Update->getOperation() == AtomicRMWInst::FAdd)
+      noteFloatAdd(T, Pointer, Cell, Old, Given, Subtracts);
     return Old;
   }
   Value *Equal = B.CreateICmpEQ(Old, Given);
   writeValue(T, B.CreateSelect(Equal, mapValue(Swap->getNewValOperand()), Old),
              Cell);
+  if (const Value *Term = termAddedBy(*Swap))
+    noteFloatAdd(
+        Term->getType(), Pointer,
+        B.CreateSelect(Equal, Cell, Constant::getNullValue(B.getPtrTy())), Old,
+        mapValue(Term), false);
   return pack(I.getType(), {Old, Equal});
 }
 

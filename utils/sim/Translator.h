@@ -81,6 +81,9 @@ private:
   llvm::Value *translateLoad(const llvm::LoadInst &Load);
   void translateStore(const llvm::StoreInst &Store);
   llvm::Value *translateAtomic(const llvm::Instruction &I);
+  void noteFloatAdd(llvm::Type *T, const llvm::Value *Pointer,
+                    llvm::Value *Cell, llvm::Value *Old, llvm::Value *Term,
+                    bool Subtracts);
   llvm::Value *translateInsertValue(const llvm::InsertValueInst &Insert);
   void emitRelease(llvm::AtomicOrdering Ordering);
   Site &newAccess(const llvm::Value *Pointer, llvm::Type *T, llvm::Align A,
