@@ -7,6 +7,11 @@
 ; RUN:   -e 's/^source_filename.*/target triple = "amdgcn-amd-amdhsa"/' %s > other.ll
 ; RUN: %numpy_python %S/Inputs/user_data.py %s other.ll
 
+; For this chip gpufix makes loops of these adds, one on half of a word.
+; RUN: %opt -passes='gpufix<arch=sm_80>' %s -o after.bc
+; RUN: gpufix-sim %s after.bc --kernel pairs --kernel bfloats --grid 2 --block 96 \
+; RUN:   --arg buffer=bf16:384 --arg buffer=bf16:2
+
 source_filename = "neutral"
 
 @partial = internal addrspace(3) global float poison
@@ -60,6 +65,14 @@ define void @pairs(ptr %in, ptr %out) #0 {
   %p = call ptr @own(ptr %in, i32 4)
   %x = load <2 x half>, ptr %p
   atomicrmw fsub ptr %out, <2 x half> %x monotonic
+  ret void
+}
+
+define void @bfloats(ptr %in, ptr %out) #0 {
+  %p = call ptr @own(ptr %in, i32 2)
+  %x = load bfloat, ptr %p
+  %upper = getelementptr bfloat, ptr %out, i32 1
+  atomicrmw fadd ptr %upper, bfloat %x monotonic
   ret void
 }
 

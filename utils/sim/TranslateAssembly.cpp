@@ -187,7 +187,9 @@ Value *Translator::translateAtom(const CallInst &Call, StringRef Text) {
                       : buildAtomicRMWValue(Op, B, B.CreateBitCast(Old, As),
                                             B.CreateBitCast(Given, As));
   writeValue(T, B.CreateBitCast(New, T), Cell);
-  if (Op == RMW::FAdd)
+  if (IsSwap)
+    noteSwappedAdd(Call, Cell, B.CreateICmpEQ(Old, Given));
+  else if (Op == RMW::FAdd)
     noteFloatAdd(As, Pointer, Cell, Old, Given, false);
   return Old;
 }

@@ -164,20 +164,52 @@ void Translator::noteFloatAdd(Type *T, const Value *Pointer, Value *Cell,
                     operand(Pointer)});
 }
 
-/// The float that a compare-and-swap adds to the value it expects, or null.
-static const Value *termAddedBy(const AtomicCmpXchgInst &Swap) {
-  using namespace PatternMatch;
-  auto Uncast = [](const Value *V) {
-    return isa<BitCastInst>(V) ? cast<BitCastInst>(V)->getOperand(0) : V;
-  };
-  Value *X, *Y;
-  if (!match(Swap.getNewValOperand(),
-             m_BitCast(m_FAdd(m_Value(X), m_Value(Y)))))
+/// The float add or subtraction whose bits \p V puts into a word, or null.
+static const BinaryOperator *findFloatAddIn(const Value *V,
+                                            unsigned Depth = 6) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !Depth)
     return nullptr;
-  const Value *Assumed = Uncast(Swap.getCompareOperand());
-  if (Uncast(X) == Assumed)
-    return Y;
-  return Uncast(Y) == Assumed ? X : nullptr;
+  if (is_contained({Instruction::FAdd, Instruction::FSub}, I->getOpcode()))
+    return cast<BinaryOperator>(I);
+  if (isa<BitCastInst, ZExtInst>(I) || I->isBitwiseLogicOp() || I->isShift())
+    for (const Value *Part : I->operands())
+      if (const BinaryOperator *Add = findFloatAddIn(Part, Depth - 1))
+        return Add;
+  return nullptr;
+}
+
+/// A compare-and-swap is an atomic add if it replaces a float in the word that
+/// it expects by that float plus a term.
+void Translator::noteSwappedAdd(const Instruction &Swap, Value *Cell,
+                                Value *Succeeded) {
+  using namespace PatternMatch;
+  Value *Assumed = Swap.getOperand(1), *New = Swap.getOperand(2);
+  const BinaryOperator *Add = findFloatAddIn(New);
+  if (!Add || !Current->Unsupported.empty())
+    return;
+  bool Subtracts = Add->getOpcode() == Instruction::FSub;
+  for (unsigned Side = 0; Side < (Subtracts ? 1 : 2); ++Side) {
+    Value *Old = Add->getOperand(Side), *Shift = nullptr;
+    auto Word = m_Specific(Assumed);
+    auto Field = m_Trunc(m_CombineOr(Word, m_LShr(Word, m_Value(Shift))));
+    if (!match(Old, m_BitCast(m_CombineOr(Word, Field))) &&
+        !match(Assumed, m_BitCast(m_Specific(Old))))
+      continue;
+    Value *Stored = mapValue(New);
+    if (Shift) {
+      Stored = B.CreateLShr(Stored, mapValue(Shift));
+      Cell = B.CreatePtrAdd(Cell, B.CreateLShr(mapValue(Shift), 3));
+    }
+    Type *Bits = B.getIntNTy(Layout.getTypeSizeInBits(Add->getType()));
+    Value *Added = B.CreateAnd(
+        Succeeded, B.CreateICmpEQ(B.CreateTrunc(Stored, Bits),
+                                  B.CreateBitCast(mapValue(Add), Bits)));
+    return noteFloatAdd(
+        Add->getType(), Swap.getOperand(0),
+        B.CreateSelect(Added, Cell, Constant::getNullValue(B.getPtrTy())),
+        mapValue(Old), mapValue(Add->getOperand(1 - Side)), Subtracts);
+  }
 }
 
 /// No other thread runs between the load and the store.
@@ -203,11 +235,7 @@ Value *Translator::translateAtomic(const Instruction &I) {
   Value *Equal = B.CreateICmpEQ(Old, Given);
   writeValue(T, B.CreateSelect(Equal, mapValue(Swap->getNewValOperand()), Old),
              Cell);
-  if (const Value *Term = termAddedBy(*Swap))
-    noteFloatAdd(
-        Term->getType(), Pointer,
-        B.CreateSelect(Equal, Cell, Constant::getNullValue(B.getPtrTy())), Old,
-        mapValue(Term), false);
+  noteSwappedAdd(I, Cell, Equal);
   return pack(I.getType(), {Old, Equal});
 }
 

@@ -84,6 +84,8 @@ private:
   void noteFloatAdd(llvm::Type *T, const llvm::Value *Pointer,
                     llvm::Value *Cell, llvm::Value *Old, llvm::Value *Term,
                     bool Subtracts);
+  void noteSwappedAdd(const llvm::Instruction &Swap, llvm::Value *Cell,
+                      llvm::Value *Succeeded);
   llvm::Value *translateInsertValue(const llvm::InsertValueInst &Insert);
   void emitRelease(llvm::AtomicOrdering Ordering);
   Site &newAccess(const llvm::Value *Pointer, llvm::Type *T, llvm::Align A,

@@ -131,7 +131,6 @@ def atomic_adds() -> None:
     for kernel in ("race", "returned"):
         sim(kernel, f"{data} --rtol 1", 1, "barrier is missing")
     sim("lossy", f"{OTHER} {data}", 1, "the modules differ")
-    sim("pairs", "--arg buffer=f16:384 --arg buffer=f16:2")
 
 
 for test in (formats, narrow_floats, bad_files, outputs, tolerances, atomic_adds):
