@@ -26,9 +26,9 @@ typedef struct standin_kernel_call {
   unsigned grid[3];
   unsigned block[3];
   unsigned shared_bytes;
+  void **params;
   /// The chip's own, for IR that states none.
   unsigned subgroup_size;
-  void **params;
 } standin_kernel_call;
 
 /// Called by the launch; copies the arguments. Null, after a message on stderr,

@@ -18,7 +18,7 @@ int main(int Count, char **Words) {
 
   uint64_t Address = Base + std::strtoul(Words[1], nullptr, 0);
   void *Arguments[] = {&Address};
-  standin_kernel_call Call = {"bump", {1, 1, 1}, {1, 1, 1}, 0, Arguments};
+  standin_kernel_call Call = {"bump", {1, 1, 1}, {1, 1, 1}, 0, Arguments, 32};
   void *Job = standin_prepare(&Call);
   // The launch has copied it.
   Address = 0;
