@@ -107,6 +107,7 @@ features = {
     "lsan": can_start("address"),
     "tsan": can_start("thread"),
     "numpy": numpy_python,
+    "compile-library": (build / "lib/libgpufix_compile.so").exists(),
     "llvmlite": llvmlite_python,
     "mlir-16": (mlir16 / "mlir-opt").exists(),
 }
@@ -131,15 +132,15 @@ if missing and lit_config.params.get("require_all"):
 plugin = build / "lib/libgpufix.so"
 standin = build / "test/standin"
 device = ["--offload-device-only", "-nogpuinc", "-nogpulib", f"-I{root}/test/Inputs"]
-runtime = [
+host = [
     f"-I{root}/runtime/include",
     f"-I{root}/test/Inputs",
     f"-L{build}/lib",
     f"-L{standin}",
     f"-Wl,-rpath,{build}/lib:{standin}",
-    "-lgpufix_rt",
     *filter(None, [config.sanitizer_runtime]),
 ]
+runtime = [*host, "-lgpufix_rt"]
 substitutions = {
     # opt with the plugin loaded.
     "%opt": ["opt", f"-load-pass-plugin={plugin}"],
@@ -158,6 +159,8 @@ substitutions = {
     # HIP program is run with GPUFIX_BACKEND=hip, and hands its path to dlopen.
     "%with_runtime": [*runtime, "-lcuda"],
     "%with_hip_runtime": [*runtime, "-lamdhip64", "-Wl,--disable-new-dtags"],
+    # Flags for a program that uses the compile library.
+    "%with_compile": [*host, "-lgpufix_compile"],
     # Links OpenMP's host and device runtimes; add -nogpulib.
     "%openmp_runtime": [f"-L{openmp}", f"-Wl,-rpath,{openmp}", "-lomptarget.devicertl"],
     # It has llvmlite too, where that is a feature.

@@ -9,6 +9,7 @@
 
 #include "Analysis/Trial.h"
 #include "Analysis/ControlFlow.h"
+#include "Support/Embedding.h"
 #include "Target/GPUTarget.h"
 #include "Target/Intrinsics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,6 +22,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
+#include <mutex>
 
 using namespace llvm;
 using namespace gpufix;
@@ -132,29 +134,67 @@ static void addCopy(IRBuilderBase &B, const Instruction &Sample,
     B.CreateStore(Copy, GetAddress(GlobalSpace), /*isVolatile=*/true);
 }
 
+static std::unique_ptr<Module> makeTrial(ArrayRef<Instruction *> Samples,
+                                         const Function &Like) {
+  auto M = std::make_unique<Module>("trial", Like.getContext());
+  M->setTargetTriple(Like.getParent()->getTargetTriple());
+  M->setDataLayout(Like.getDataLayout());
+  IRBuilder<> B(M->getContext());
+  Function *F = Function::Create(FunctionType::get(B.getVoidTy(), false),
+                                 GlobalValue::ExternalLinkage, "trial", *M);
+  F->setCallingConv(Like.getCallingConv());
+  if (Like.hasOptNone()) {
+    F->addFnAttr(Attribute::OptimizeNone);
+    F->addFnAttr(Attribute::NoInline);
+  }
+  B.SetInsertPoint(BasicBlock::Create(M->getContext(), "", F));
+  uint64_t Address = 0;
+  for (Instruction *Sample : Samples)
+    addCopy(B, *Sample, Address);
+  B.CreateRetVoid();
+  return M;
+}
+
+namespace {
+/// The trials that have passed in this process, by their text.
+class PassedTrials {
+public:
+  bool hasAll(ArrayRef<std::string> Trials) {
+    std::scoped_lock Locked(Lock);
+    return all_of(Trials, [&](StringRef T) { return Known.contains(T); });
+  }
+  void add(ArrayRef<std::string> Trials) {
+    constexpr unsigned MostKept = 2048;
+    std::scoped_lock Locked(Lock);
+    if (Known.size() > MostKept)
+      Known.clear();
+    Known.insert(Trials.begin(), Trials.end());
+  }
+
+private:
+  std::mutex Lock;
+  StringSet<> Known;
+};
+} // namespace
+
 Outcome gpufix::tryAlone(ArrayRef<Instruction *> Samples, const Function &Like,
                          const Processor &For) {
-  TimeTraceScope Scope("gpufix: trial", For.Chip);
-  auto Work = [&]() -> Outcome {
-    Module M("trial", Like.getContext());
-    M.setTargetTriple(Like.getParent()->getTargetTriple());
-    M.setDataLayout(Like.getDataLayout());
-    IRBuilder<> B(M.getContext());
-    Function *F = Function::Create(FunctionType::get(B.getVoidTy(), false),
-                                   GlobalValue::ExternalLinkage, "trial", M);
-    F->setCallingConv(Like.getCallingConv());
-    if (Like.hasOptNone()) {
-      F->addFnAttr(Attribute::OptimizeNone);
-      F->addFnAttr(Attribute::NoInline);
-    }
-    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
-    uint64_t Address = 0;
+  // A JIT asks the same for module after module, and is costly to fork.
+  static PassedTrials Passed;
+  SmallVector<std::string, 0> Texts;
+  if (Embedding::Current)
     for (Instruction *Sample : Samples)
-      addCopy(B, *Sample, Address);
-    B.CreateRetVoid();
-    compile(M, For);
-  };
-  return runIsolated(Work, SecondsAlone);
+      raw_string_ostream(Texts.emplace_back())
+          << For.Chip << ' ' << For.Features << *makeTrial(Sample, Like);
+  if (!Texts.empty() && Passed.hasAll(Texts))
+    return Outcome::Passed;
+
+  TimeTraceScope Scope("gpufix: trial", For.Chip);
+  auto Work = [&]() -> Outcome { compile(*makeTrial(Samples, Like), For); };
+  Outcome Result = runIsolated(Work, SecondsAlone);
+  if (Result == Outcome::Passed)
+    Passed.add(Texts);
+  return Result;
 }
 
 /// Steps that come after a trial repair these.

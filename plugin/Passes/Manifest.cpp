@@ -11,6 +11,7 @@
 #include "Analysis/SourceParameters.h"
 #include "Passes/Passes.h"
 #include "Support/Compat.h"
+#include "Support/Embedding.h"
 #include "Support/SymbolNames.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
@@ -112,7 +113,8 @@ static StringRef findManifestChip(const Module &M, const Options &Opts) {
 
 bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
   // A host compilation with the same options must not overwrite the device's.
-  if (Ctx.Opts.Manifest.empty() || !getVendor(M) || hasErrors(M))
+  if ((Ctx.Opts.Manifest.empty() && !Embedding::Current) || !getVendor(M) ||
+      hasErrors(M))
     return false;
   StringRef Chip = findManifestChip(M, Ctx.Opts);
   if (Chip.empty()) {
@@ -125,9 +127,8 @@ bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
       reportError(M, Problem);
     return hasErrors(M);
   }
-  std::string Path = expandPath(Ctx.Opts.Manifest, M.getSourceFileName(), Chip);
   SharedLayout Layout(M);
-  Error Problem = writeToOutput(Path, [&](raw_ostream &OS) {
+  auto Write = [&](raw_ostream &OS) {
     json::OStream Out(OS, /*IndentSize=*/2);
     Out.object([&] {
       Out.attribute("version", FormatVersion);
@@ -142,8 +143,14 @@ bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
     });
     OS << '\n';
     return Error::success();
-  });
-  if (Problem)
+  };
+  if (Embedding::Current) {
+    raw_string_ostream OS(Embedding::Current->Manifest);
+    cantFail(Write(OS));
+    return false;
+  }
+  std::string Path = expandPath(Ctx.Opts.Manifest, M.getSourceFileName(), Chip);
+  if (Error Problem = writeToOutput(Path, Write))
     reportError(M,
                 "cannot write the manifest: " + toString(std::move(Problem)));
   return hasErrors(M);

@@ -19,6 +19,7 @@
 #include "Support/Annotations.h"
 #include "Support/Compat.h"
 #include "Support/Diagnostics.h"
+#include "Support/Embedding.h"
 #include "Target/BackEnd.h"
 #include "Target/GPUTarget.h"
 #include "Target/NVPTX.h"
@@ -28,8 +29,6 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -109,9 +108,7 @@ Takeover::~Takeover() {
     Tools->Place = std::move(Tools->Original);
   }
   // Another tool may have freed the module by now, or may yet write it.
-  std::string Tool = sys::fs::getMainExecutable("", nullptr);
-  if (!is_contained({"clang", "flang"},
-                    sys::path::filename(Tool).take_front(5)))
+  if (!is_contained({"clang", "flang"}, getToolName().substr(0, 5)))
     return;
   if (!*WroteIR && !HasCodeGenHook && getVendor(M)) {
     reportError(M, "before LLVM 22, a compiler for a CPU cannot write a GPU's "

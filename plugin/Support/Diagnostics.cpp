@@ -2,13 +2,12 @@
 
 #include "Support/Diagnostics.h"
 #include "Support/Compat.h"
+#include "Support/Embedding.h"
 #include "Support/Marks.h"
 #include "Support/SymbolNames.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 
@@ -69,8 +68,8 @@ static std::string withLocation(const Place &Where, const Twine &Message) {
 /// flang's handler drops every diagnostic that is not a remark, errors too.
 /// Those of clang's offload linkers print an error, and then link regardless.
 static bool hostDropsDiagnostics() {
-  std::string Tool = sys::fs::getMainExecutable("", nullptr);
-  StringRef Name = sys::path::filename(Tool);
+  std::string Tool = getToolName();
+  StringRef Name = Tool;
   return Name.starts_with("flang") ||
          Name.starts_with("clang-linker-wrapper") ||
          Name.starts_with("clang-nvlink-wrapper");

@@ -1,6 +1,7 @@
 //===- Options.cpp - The one option parser --------------------------------===//
 
 #include "Support/Options.h"
+#include "Support/Embedding.h"
 #include "Support/SymbolNames.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -211,13 +212,16 @@ static Error parseOption(StringRef Text, StringRef Source, Options &Opts) {
 }
 
 Expected<Options> gpufix::readOptions(StringRef PassParameters) {
-  std::string Environment = sys::Process::GetEnv("GPUFIX_OPTIONS").value_or("");
+  const Embedding *Library = Embedding::Current;
+  std::string Environment =
+      Library ? Library->Options
+              : sys::Process::GetEnv("GPUFIX_OPTIONS").value_or("");
   // Every step asks, and mostly there are none.
   if (Environment.empty() && CommandLineOptions.empty() &&
       PassParameters.empty())
     return Options();
   const std::pair<StringRef, StringRef> Sources[] = {
-      {"GPUFIX_OPTIONS", Environment},
+      {Library ? "the call" : "GPUFIX_OPTIONS", Environment},
       {"-gpufix-options", CommandLineOptions},
       {"the pass parameters", PassParameters}};
 
