@@ -24,7 +24,7 @@ static NOINLINE int active() {
 #ifdef __AMDGCN__
   return __builtin_amdgcn_ballot_w64(true);
 #else
-  return __nvvm_activemask();
+  return __gpufix_ballot(1);
 #endif
 }
 

@@ -80,6 +80,7 @@ static void synchronize(Machine &M, Thread &T, Barrier &B, unsigned Expected,
                        Other[0], Other[1], Other[2]));
   }
   T.State = Thread::AtBarrier;
+  T.Route = 0;
   B.Waiting.push_back(&T);
   arrive(M, T, B, Expected);
   // The last to arrive stops too, so that the threads go on in their order.

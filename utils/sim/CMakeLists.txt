@@ -24,6 +24,8 @@ add_library(gpufix_sim_core STATIC
   Operations.cpp
   Options.cpp
   Program.cpp
+  Rows.cpp
+  Subgroups.cpp
   TranslateAssembly.cpp
   TranslateCalls.cpp
   TranslateFunctions.cpp
@@ -31,6 +33,7 @@ add_library(gpufix_sim_core STATIC
   TranslateMemory.cpp
   TranslateServices.cpp
   TranslateValues.cpp
+  WholeWave.cpp
   ${PROJECT_SOURCE_DIR}/plugin/Support/Annotations.cpp
   ${PROJECT_SOURCE_DIR}/plugin/Support/Compat.cpp)
 target_include_directories(gpufix_sim_core PRIVATE ${PROJECT_SOURCE_DIR}/plugin)

@@ -91,14 +91,6 @@ ArrayRef<Operation> gpufix::sim::idOperations() {
       {"llvm.nvvm.read.ptx.sreg.nctaid.x", readId, WorkgroupCount},
       {"llvm.nvvm.read.ptx.sreg.nctaid.y", readId, WorkgroupCount + 1},
       {"llvm.nvvm.read.ptx.sreg.nctaid.z", readId, WorkgroupCount + 2},
-      {"llvm.nvvm.read.ptx.sreg.laneid", readLaneId},
-      {"llvm.nvvm.read.ptx.sreg.warpid", readWave},
-      {"llvm.nvvm.read.ptx.sreg.warpsize", readWaveSize},
-      {"llvm.nvvm.read.ptx.sreg.lanemask.eq", readLaneMask, Self},
-      {"llvm.nvvm.read.ptx.sreg.lanemask.lt", readLaneMask, Below},
-      {"llvm.nvvm.read.ptx.sreg.lanemask.le", readLaneMask, Below | Self},
-      {"llvm.nvvm.read.ptx.sreg.lanemask.gt", readLaneMask, Above},
-      {"llvm.nvvm.read.ptx.sreg.lanemask.ge", readLaneMask, Above | Self},
       {"llvm.nvvm.read.ptx.sreg.dynamic_smem_size", readDynamicSharedSize},
       {"llvm.amdgcn.workitem.id.x", readAMDId, ThreadId},
       {"llvm.amdgcn.workitem.id.y", readAMDId, ThreadId + 1},
@@ -108,6 +100,22 @@ ArrayRef<Operation> gpufix::sim::idOperations() {
       {"llvm.amdgcn.workgroup.id.z", readAMDId, WorkgroupId + 2},
       {"llvm.amdgcn.implicitarg.ptr", readAMDPointer, ImplicitArgumentsInput},
       {"llvm.amdgcn.dispatch.ptr", readAMDPointer, DispatchPacketInput},
+  };
+  return Table;
+}
+
+ArrayRef<Operation> gpufix::sim::laneIdOperations() {
+  static constexpr Operation Table[] = {
+      {"__gpufix_lane_id", readLaneId},
+      {"__gpufix_subgroup_size", readWaveSize},
+      {"llvm.nvvm.read.ptx.sreg.laneid", readLaneId},
+      {"llvm.nvvm.read.ptx.sreg.warpid", readWave},
+      {"llvm.nvvm.read.ptx.sreg.warpsize", readWaveSize},
+      {"llvm.nvvm.read.ptx.sreg.lanemask.eq", readLaneMask, Self},
+      {"llvm.nvvm.read.ptx.sreg.lanemask.lt", readLaneMask, Below},
+      {"llvm.nvvm.read.ptx.sreg.lanemask.le", readLaneMask, Below | Self},
+      {"llvm.nvvm.read.ptx.sreg.lanemask.gt", readLaneMask, Above},
+      {"llvm.nvvm.read.ptx.sreg.lanemask.ge", readLaneMask, Above | Self},
       {"llvm.amdgcn.mbcnt.lo", countLanesBelow, 0},
       {"llvm.amdgcn.mbcnt.hi", countLanesBelow, 32},
       {"llvm.amdgcn.wave.id", readWave},

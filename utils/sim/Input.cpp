@@ -24,6 +24,7 @@ using namespace gpufix::sim;
 
 static constexpr StringLiteral KernelAttribute = "gpufix.kernel";
 static constexpr StringLiteral ShapeAttribute = "gpufix.workgroup-size";
+static constexpr StringLiteral WidthAttribute = "gpufix.subgroup-size";
 /// What the two vendors' layouts have in common.
 static constexpr StringLiteral NeutralLayout =
     "e-i64:64-i128:128-v16:16-v32:32";
@@ -43,7 +44,7 @@ static void disableDebugInfoUpgrade() {
     Flag->addOccurrence(0, Name, "true");
 }
 
-/// Turns annotate("gpufix.workgroup-size=X,Y,Z") into the attribute.
+/// Turns annotate("gpufix.workgroup-size=X,Y,Z") and its like into attributes.
 static void applyAnnotations(Module &M) {
   GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
   if (!List || !List->hasInitializer())
@@ -54,9 +55,11 @@ static void applyAnnotations(Module &M) {
       continue;
     auto *F = dyn_cast<Function>(Entry->getOperand(0)->stripPointerCasts());
     StringRef Text;
-    if (F && getConstantStringInfo(Entry->getOperand(1), Text) &&
-        Text.consume_front(ShapeAttribute) && Text.consume_front("="))
-      F->addFnAttr(ShapeAttribute, Text);
+    if (!F || !getConstantStringInfo(Entry->getOperand(1), Text))
+      continue;
+    auto [Name, Setting] = Text.split('=');
+    if (Name == ShapeAttribute || Name == WidthAttribute)
+      F->addFnAttr(Name, Setting);
   }
 }
 
@@ -258,7 +261,14 @@ uint64_t gpufix::sim::dynamicSharedBytes(const Module &M, StringRef Kernel,
   return Opts.SharedBytes + (Own ? Own->getLimitedValue(UINT32_MAX) : 0);
 }
 
-Chip gpufix::sim::chipOf(const Function &Kernel, const Options &Opts) {
+static bool offersWaveSize(const Chip &C, unsigned Size) {
+  if (C.Maker == Vendor::NVIDIA || C.Name.starts_with("gfx125"))
+    return Size == 32;
+  return Size == 64 || (Size == 32 && (C.Name.empty() || C.Generation >= 10));
+}
+
+Expected<Chip> gpufix::sim::chipOf(const Function &Kernel,
+                                   const Options &Opts) {
   Chip Result;
   Result.Maker = vendorOf(*Kernel.getParent());
   StringRef Name = Kernel.getFnAttribute("target-cpu").getValueAsString();
@@ -277,14 +287,22 @@ Chip gpufix::sim::chipOf(const Function &Kernel, const Options &Opts) {
   StringRef Features =
       Kernel.getFnAttribute("target-features").getValueAsString();
   if (Result.Maker == Vendor::NVIDIA || Features.contains("+wavefrontsize32"))
-    Result.WaveSize = 32;
+    Result.BuiltWaveSize = 32;
   else if (Features.contains("+wavefrontsize64"))
-    Result.WaveSize = 64;
+    Result.BuiltWaveSize = 64;
   else if (Result.Name.starts_with("gfx"))
-    Result.WaveSize = Result.Generation >= 10 ? 32 : 64;
-  else if (Opts.Wave)
-    Result.WaveSize = Opts.Wave;
-  else
+    Result.BuiltWaveSize = Result.Generation >= 10 ? 32 : 64;
+
+  Result.WaveSize = Result.BuiltWaveSize ? Result.BuiltWaveSize : Opts.Wave;
+  if (Kernel.hasFnAttribute(WidthAttribute)) {
+    StringRef Needed = Kernel.getFnAttribute(WidthAttribute).getValueAsString();
+    if (Needed.getAsInteger(10, Result.WaveSize) ||
+        !offersWaveSize(Result, Result.WaveSize))
+      return createStringError("the target has no subgroups of the kernel's " +
+                               WidthAttribute + " of " + Needed);
+  }
+  Result.IsWaveSizeOpen = !Result.WaveSize;
+  if (Result.IsWaveSizeOpen)
     Result.WaveSize = Result.Maker == Vendor::AMD ? 64 : 32;
   return Result;
 }

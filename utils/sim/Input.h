@@ -18,6 +18,10 @@ struct Chip {
   /// 9 for gfx942, 12 for gfx1250 and 90 for sm_90a; 0 without a name.
   unsigned Generation = 0;
   unsigned WaveSize = 32;
+  /// The size that the back end would use, or 0 if the IR does not decide it.
+  unsigned BuiltWaveSize = 0;
+  /// Neither the IR nor --wave gives a size.
+  bool IsWaveSizeOpen = false;
 };
 
 Vendor vendorOf(const llvm::Module &M);
@@ -38,7 +42,8 @@ std::vector<const llvm::Function *> findConstructors(const llvm::Module &M);
 uint64_t dynamicSharedBytes(const llvm::Module &M, llvm::StringRef Kernel,
                             const Options &Opts);
 
-Chip chipOf(const llvm::Function &Kernel, const Options &Opts);
+/// Fails if the chip cannot have the subgroup size that the kernel states.
+llvm::Expected<Chip> chipOf(const llvm::Function &Kernel, const Options &Opts);
 
 /// Whether an argument repeats the one before it. On AMDGPU, two byval pointers
 /// to the stack are how one generic byval pointer is passed.

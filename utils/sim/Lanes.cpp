@@ -19,12 +19,6 @@ enum ShuffleMode : uint8_t { Up, Down, Butterfly, Indexed };
 enum VoteMode : uint8_t { All, Any, Uniform, Ballot };
 } // namespace
 
-static bool has(uint64_t Mask, unsigned Lane) { return Mask >> Lane & 1; }
-
-static Thread &firstLane(Thread &T, uint64_t Active) {
-  return T.Home->Lanes[countr_zero(Active)];
-}
-
 /// The lanes of \p Active for which \p Holds is true.
 static uint64_t ballot(Thread &T, uint64_t Active,
                        function_ref<bool(Thread &)> Holds) {
@@ -35,10 +29,6 @@ static uint64_t ballot(Thread &T, uint64_t Active,
   return Mask;
 }
 
-static void setResults(Thread &T, uint64_t Active, uint64_t Value) {
-  forEachLane(T, Active, [&](Thread &Lane) { Lane.setResult(Value); });
-}
-
 static uint64_t convergeWarp(Machine &M, Thread &T) {
   if (M.chip().WaveSize != 32)
     M.unsupported(T, T.At->Op->Name + " in a wave of 64");
@@ -47,9 +37,20 @@ static uint64_t convergeWarp(Machine &M, Thread &T) {
 
 static void synchronizeWarp(Machine &M, Thread &T) { convergeWarp(M, T); }
 
+/// From sm_70 on, lanes that have parted need not meet before they synchronize.
 static void readActiveMask(Machine &M, Thread &T) {
   uint64_t Active = convergeWarp(M, T);
-  setResults(T, Active, Active);
+  bool StayApart = M.keepsLanesApart() &&
+                   (M.chip().Name.empty() || M.chip().Generation >= 70);
+  forEachLane(T, Active, [&](Thread &To) {
+    To.setResult(ballot(T, Active, [&](Thread &L) {
+      return !StayApart || L.Route == To.Route;
+    }));
+  });
+}
+
+static void extendRoute(Machine &, Thread &T) {
+  T.Route = hash_combine(T.Route, T.At->Order);
 }
 
 /// PTX's shfl. The last operand packs a segment mask and a clamp.
@@ -69,8 +70,8 @@ static void shuffleWarp(Machine &M, Thread &T) {
     bool InRange = Mode == Up ? From >= Limit : From <= Limit;
     if (!InRange)
       From = Lane;
-    uint32_t Read =
-        has(Active, From) ? T.Home->Lanes[From].arg(Value) : M.Garbage.next();
+    uint32_t Read = hasLane(Active, From) ? T.Home->Lanes[From].arg(Value)
+                                          : M.Garbage.next();
     // The forms that end in 'p' return both.
     To.setResult(Read | uint64_t(InRange) << 32);
   });
@@ -117,7 +118,7 @@ static void compareInWave(Machine &M, Thread &T) {
 }
 
 static void invertBallot(Machine &, Thread &T) {
-  T.setResult(has(T.arg(0), T.Lane));
+  T.setResult(hasLane(T.arg(0), T.Lane));
 }
 
 /// A scalar operand, for which llc takes the first active lane's value.
@@ -133,7 +134,7 @@ static void readLane(Machine &M, Thread &T) {
   unsigned From = T.At->Operands.size() == 1 ? countr_zero(Active)
                                              : laneOperand(M, T, Active);
   size_t Size = T.At->ResultBytes;
-  if (has(Active, From))
+  if (hasLane(Active, From))
     std::memcpy(T.result(), T.Home->Lanes[From].words(0), Size);
   else
     M.Garbage.fill({reinterpret_cast<uint8_t *>(T.result()), Size});
@@ -163,7 +164,7 @@ static void gather(Machine &M, Thread &T) {
   uint64_t Active = M.converge(T);
   forEachLane(T, Active, [&](Thread &To) {
     unsigned From = permutedLane(M, To);
-    To.setResult(has(Active, From) ? T.Home->Lanes[From].arg(1) : 0);
+    To.setResult(hasLane(Active, From) ? T.Home->Lanes[From].arg(1) : 0);
   });
 }
 
@@ -171,7 +172,7 @@ static void scatter(Machine &M, Thread &T) {
   uint64_t Active = M.converge(T);
   setResults(T, Active, 0);
   forEachLane(T, Active, [&](Thread &From) {
-    if (unsigned To = permutedLane(M, From); has(Active, To))
+    if (unsigned To = permutedLane(M, From); hasLane(Active, To))
       T.Home->Lanes[To].setResult(From.arg(1));
   });
 }
@@ -189,7 +190,7 @@ static void swizzle(Machine &M, Thread &T) {
             ? (L & ~3) | (Pattern >> 2 * (L & 3) & 3)
             : (L & 32) |
                   ((((L & Pattern) | Pattern >> 5) ^ Pattern >> 10) & 31);
-    To.setResult(has(Active, From) ? T.Home->Lanes[From].arg(0) : 0);
+    To.setResult(hasLane(Active, From) ? T.Home->Lanes[From].arg(0) : 0);
   });
 }
 
@@ -221,9 +222,11 @@ ArrayRef<Operation> gpufix::sim::laneOperations() {
       {"llvm.nvvm.match.any.sync.i64", matchInWarp, Any | Sync},
       {"llvm.nvvm.match.all.sync.i32p", matchInWarp, All | Sync},
       {"llvm.nvvm.match.all.sync.i64p", matchInWarp, All | Sync},
+      {"ir.route", extendRoute},
       {"llvm.nvvm.activemask", readActiveMask},
       {"llvm.nvvm.bar.warp.sync", synchronizeWarp, Sync},
       {"llvm.amdgcn.wave.barrier", synchronizeWave},
+      {"__gpufix_ballot", ballotInWave},
       {"llvm.amdgcn.ballot", ballotInWave},
       {"llvm.amdgcn.icmp", compareInWave},
       {"llvm.amdgcn.inverse.ballot", invertBallot},

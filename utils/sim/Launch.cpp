@@ -211,12 +211,14 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
   if (Error E = findKernel(*P.Source, Name, Opts.Block).moveInto(Kernel))
     return E;
   Launch L(P, Opts);
-  L.Hardware = chipOf(*Kernel, Opts);
+  if (Error E = chipOf(*Kernel, Opts).moveInto(L.Hardware))
+    return E;
   L.DynamicSharedBytes = dynamicSharedBytes(*P.Source, Name, Opts);
   for (const Unit *U : P.reachableFrom(*Kernel)) {
     if (!U->Unsupported.empty())
       return createStringError("unsupported: " + U->Unsupported);
     L.HasDirectLoads |= U->HasDirectLoads;
+    L.DependsOnWidth |= U->DependsOnWidth;
     if (!U->Storage)
       continue;
     L.Variables.push_back(U);
@@ -250,4 +252,27 @@ Expected<Launch> Launch::prepare(Program &P, StringRef Name,
     if (Error E = P.entryOf(*F).moveInto(L.Constructors.emplace_back()))
       return E;
   return L;
+}
+
+Error gpufix::sim::matchWidths(Launch &First, Launch &Second) {
+  Chip &A = First.Hardware, &B = Second.Hardware;
+  if (B.BuiltWaveSize && B.BuiltWaveSize != B.WaveSize)
+    return createStringError(
+        formatv("the kernel needs subgroups of {0} lanes, but is built for {1}",
+                B.WaveSize, B.BuiltWaveSize));
+  for (auto [Open, Other] : {std::pair(&A, &B), std::pair(&B, &A)})
+    if (Open->IsWaveSizeOpen &&
+        (Open->Maker == Vendor::Neutral || Other->Maker == Vendor::AMD))
+      Open->WaveSize = Other->WaveSize;
+  return Error::success();
+}
+
+std::string gpufix::sim::explainWidths(const Launch &First,
+                                       const Launch &Second) {
+  unsigned A = First.Hardware.WaveSize, B = Second.Hardware.WaveSize;
+  if (A == B || !(First.DependsOnWidth || Second.DependsOnWidth))
+    return "";
+  return formatv("\n  the kernel uses its subgroup, which has {0} lanes in the "
+                 "first module and {1} in the second",
+                 A, B);
 }

@@ -79,8 +79,16 @@ struct Launch {
   /// This is the first of two modules, which the second is compared with.
   bool IsReference = false;
   bool HasDirectLoads = false;
+  bool DependsOnWidth = false;
   /// A bit for each KernelInput that the kernel says it does not read.
   unsigned Withheld = 0;
 };
+
+/// Gives a kernel whose width nothing decides that of the one it is compared
+/// with. Fails if \p Second is not built for the width that it needs.
+llvm::Error matchWidths(Launch &First, Launch &Second);
+
+/// A line for a message, if different widths may be why the results differ.
+std::string explainWidths(const Launch &First, const Launch &Second);
 
 } // namespace gpufix::sim

@@ -129,7 +129,7 @@ void Machine::runWorkgroup(uint64_t Index) {
     T.At = nullptr;
     T.Path.clear();
     T.Frames.clear();
-    T.PathBase = T.TilesCopied = 0;
+    T.PathBase = T.TilesCopied = T.Route = 0;
     T.Polled = false;
     T.Signalled.reset();
     clear(T.Copies);
@@ -201,6 +201,11 @@ static bool releaseMasked(Wave &W) {
              Other->At->Op == T->At->Op && Other->Mask == T->Mask;
     });
     if (Complete) {
+      // Lanes that synchronize at one instruction go on together.
+      uint64_t Meeting = hash_combine(T->Route, Arrived);
+      forEachLane(*W.Lanes, Arrived, [&](Thread &Lane) {
+        Lane.Route = hash_combine(Meeting, Lane.At->Order);
+      });
       release(W, Arrived);
       return true;
     }
@@ -305,6 +310,11 @@ void Machine::unsupported(const Thread &T, const Twine &What) {
   llvm_unreachable("a failed workgroup was resumed");
 }
 
+void Machine::require(const Thread &T, bool ChipHasIt, const Twine &What) {
+  if (!ChipHasIt && !chip().Name.empty())
+    fault(T, chip().Name + " does not have " + What);
+}
+
 void Machine::checkProvided(const Thread &T, unsigned Input) {
   if (!IsLoading && L->Withheld >> Input & 1)
     fault(T, "read of an input that the kernel's \"" +
@@ -323,6 +333,8 @@ void Machine::block(Thread &T, Thread::Status State) {
 }
 
 uint64_t Machine::converge(Thread &T) {
+  if (T.Home->IsWhole)
+    return maskTrailingOnes<uint64_t>(chip().WaveSize);
   T.recordPosition();
   block(T, Thread::AtWaveOperation);
   return T.Mask;

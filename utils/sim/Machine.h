@@ -63,6 +63,8 @@ struct Wave {
   unsigned Size = 0;
   /// The lanes in the order in which they run.
   llvm::SmallVector<Thread *, 0> Order;
+  /// Its lanes are stand-ins for whole-wave mode, and always all active.
+  bool IsWhole = false;
   CopyQueue DirectLoads;
   CopyQueue AsyncLoads;
 };
@@ -123,6 +125,9 @@ struct Thread {
   llvm::SmallVector<Frame, 4> Frames;
   /// The lanes that it waits for, and then what Machine::converge returns.
   uint64_t Mask = 0;
+  /// A hash of the blocks that it has run since it last synchronized. Only a
+  /// module that reads activemask keeps it.
+  uint64_t Route = 0;
   /// Whether it has used an atomic or volatile access since the last trip.
   bool Polled = false;
 
@@ -139,6 +144,16 @@ template <typename Visitor>
 void forEachLane(Thread &T, uint64_t Mask, Visitor Visit) {
   for (; Mask; Mask &= Mask - 1)
     Visit(T.Home->Lanes[llvm::countr_zero(Mask)]);
+}
+
+inline bool hasLane(uint64_t Mask, unsigned Lane) { return Mask >> Lane & 1; }
+
+inline Thread &firstLane(Thread &T, uint64_t Active) {
+  return T.Home->Lanes[llvm::countr_zero(Active)];
+}
+
+inline void setResults(Thread &T, uint64_t Active, uint64_t Value) {
+  forEachLane(T, Active, [&](Thread &Lane) { Lane.setResult(Value); });
 }
 
 struct Barrier {
@@ -193,12 +208,18 @@ public:
   const Program &program() const { return L->Code; }
   const Chip &chip() const { return L->Hardware; }
   Timing timing() const { return Plan->When; }
+  /// Whether this is the run in which a warp does not reconverge unasked.
+  bool keepsLanesApart() const {
+    return Plan->When == Timing::Early && !Plan->IsReversed;
+  }
   llvm::MutableArrayRef<Thread> threads() { return Threads; }
 
   // The rest is called on a fiber.
 
   [[noreturn]] void fault(const Thread &T, const llvm::Twine &Cause);
   [[noreturn]] void unsupported(const Thread &T, const llvm::Twine &What);
+  /// Faults if the kernel names a chip, and that lacks \p What.
+  void require(const Thread &T, bool ChipHasIt, const llvm::Twine &What);
   /// The hardware does not set up what a kernel says that it will not read.
   void checkProvided(const Thread &T, unsigned Input);
   /// Counts a loop trip or a call against the limit.
@@ -248,6 +269,11 @@ private:
   bool IsLoading = false;
   std::optional<Failure> Outcome;
 };
+
+enum class Fold : uint8_t { Add, Min, Max, UMin, UMax, And, Or, Xor };
+/// Combines the bits of two numbers of \p I's type.
+uint64_t foldValues(Fold How, const llvm::Instruction &I, uint64_t A,
+                    uint64_t B);
 
 /// Lands the wave's direct loads, as llc's wait at a release fence does.
 void releaseDirectLoads(Machine &M, Thread &T);

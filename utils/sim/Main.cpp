@@ -196,6 +196,9 @@ static Verdict checkKernel(StringRef Name,
   }
 
   Launches.front().IsReference = Launches.size() == 2;
+  if (Launches.size() == 2)
+    if (Error E = matchWidths(Launches.front(), Launches.back()))
+      return Report(Failed, Opts.Files.back(), toString(std::move(E)));
 
   SmallVector<Snapshot, 2> Results;
   bool DependsOnOrder = false;
@@ -216,7 +219,10 @@ static Verdict checkKernel(StringRef Name,
           "the runs differ at " + *Seen.Difference +
               "\n  a wait or barrier is missing, or an undefined "
               "value is used" +
-              (Seen.AddsFloats ? ", or the value that an atomic returns" : ""));
+              (Seen.AddsFloats ? ", or the value that an atomic returns" : "") +
+              (L.Code.readsActiveMask()
+                   ? ", or activemask is trusted after divergence"
+                   : ""));
     if (auto Difference = findUnexpected(Results.back(), Opts))
       return Report(Failed, File, "unexpected result at " + *Difference);
   }
@@ -236,7 +242,8 @@ static Verdict checkKernel(StringRef Name,
   }
   if (Difference)
     return report(Failed, "kernel '" + Name + "': the modules differ at " +
-                              *Difference);
+                              *Difference +
+                              explainWidths(Launches.front(), Launches.back()));
   if (Error E = saveResults(Opts, Results.front().Buffers))
     return report(Refused, "cannot save " + toString(std::move(E)));
   return Agreed;

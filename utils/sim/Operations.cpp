@@ -15,12 +15,22 @@ const Operation *gpufix::sim::findOperation(StringRef Name) {
          {accessOperations(), barrierOperations(), bufferOperations(),
           consoleOperations(), controlOperations(), copyOperations(),
           heapOperations(), idOperations(), interfaceOperations(),
-          laneOperations(), mathOperations()})
+          laneOperations(), laneIdOperations(), mathOperations(),
+          rowOperations(), subgroupOperations(), wholeWaveOperations()})
       for (const Operation &Op : Family)
         All[Op.Name] = &Op;
     return All;
   }();
   return Table.lookup(Name);
+}
+
+bool gpufix::sim::dependsOnWidth(const Operation &Op) {
+  for (ArrayRef<Operation> Family :
+       {laneOperations(), laneIdOperations(), rowOperations(),
+        subgroupOperations(), wholeWaveOperations()})
+    if (is_contained(make_pointer_range(Family), &Op))
+      return true;
+  return false;
 }
 
 /// How long a thread may poll before the others get to run.

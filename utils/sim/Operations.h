@@ -49,7 +49,14 @@ llvm::ArrayRef<Operation> heapOperations();
 llvm::ArrayRef<Operation> idOperations();
 llvm::ArrayRef<Operation> interfaceOperations();
 llvm::ArrayRef<Operation> laneOperations();
+llvm::ArrayRef<Operation> laneIdOperations();
 llvm::ArrayRef<Operation> mathOperations();
+llvm::ArrayRef<Operation> rowOperations();
+llvm::ArrayRef<Operation> subgroupOperations();
+llvm::ArrayRef<Operation> wholeWaveOperations();
+
+/// Whether \p Op can tell how many lanes a wave has.
+bool dependsOnWidth(const Operation &Op);
 
 /// A place where the translated code calls the machine.
 struct Site {
@@ -59,6 +66,14 @@ struct Site {
     unsigned Space = 0;
     llvm::Align Alignment;
     bool IsConstant = false;
+  };
+
+  /// An instruction that runs in whole-wave mode.
+  struct Step {
+    const llvm::Instruction *Source = nullptr;
+    /// Its own site, if it involves other lanes.
+    const Site *Exchange = nullptr;
+    llvm::SmallVector<unsigned, 2> Inputs;
   };
 
   /// Null in the body that stands in for a library function.
@@ -89,6 +104,7 @@ struct Site {
   std::vector<std::pair<uint64_t, uint64_t>> Fields;
 
   MathCall Math;
+  std::vector<Step> Steps;
 
   /// A slot's name, or the cause of a failed check.
   std::string Text;

@@ -23,6 +23,7 @@ struct Unit {
   std::string Unsupported;
   /// Whether it has a direct load to LDS with one base for the wave.
   bool HasDirectLoads = false;
+  bool DependsOnWidth = false;
   /// The bindings that it names, each with whether a use may write.
   std::map<uint64_t, bool> Bindings;
   /// One more than the greatest ordinal of a constant that it reads.
@@ -55,6 +56,10 @@ public:
 
   llvm::Expected<Entry> entryOf(const llvm::Function &Kernel);
   std::vector<const Unit *> reachableFrom(const llvm::Function &Kernel) const;
+
+  bool readsActiveMask() const {
+    return Source->getFunction("llvm.nvvm.activemask");
+  }
 
   static uint64_t calleeAddress(size_t Index) {
     return startOf(Region::Code) + 256 * Index;

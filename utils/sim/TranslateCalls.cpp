@@ -72,6 +72,17 @@ void Translator::emitCheck(Value *Holds, StringRef Cause) {
 /// Whether a marker is declared as documented, give or take address spaces and
 /// the widths of integers. LLVM has checked the intrinsics.
 static bool hasMarkerSignature(StringRef Name, const FunctionType &T) {
+  if (Name.starts_with("__gpufix_shuffle_") ||
+      Name.starts_with("__gpufix_reduce_")) {
+    Type *Lane = Type::getInt32Ty(T.getContext());
+    Type *Value = StringSwitch<Type *>(Name.take_back(3))
+                      .Case("i64", Type::getInt64Ty(T.getContext()))
+                      .Case("f32", Type::getFloatTy(T.getContext()))
+                      .Case("f64", Type::getDoubleTy(T.getContext()))
+                      .Default(Lane);
+    Type *Parts[] = {Value, Value, Lane};
+    return T.subtypes() == ArrayRef(Parts, Name.contains("shuffle") ? 3 : 2);
+  }
   std::string Found;
   for (Type *Part : T.subtypes()) {
     if (Part->isVoidTy())
@@ -83,6 +94,8 @@ static bool hasMarkerSignature(StringRef Name, const FunctionType &T) {
   }
   return Found == StringSwitch<StringRef>(Name)
                       .Case("__gpufix_barrier", "v")
+                      .Case("__gpufix_lane_id", "i")
+                      .Case("__gpufix_subgroup_size", "i")
                       .Case("__gpufix_copy_commit", "v")
                       .Case("__gpufix_copy_wait", "vi")
                       .Case("__gpufix_copy_async", "vppii")
@@ -187,6 +200,9 @@ Value *Translator::translateOperation(const CallInst &Call,
     noteArgumentMarker(Call, Op.Name);
   if (Op.Name.ends_with(".load.lds") || Op.Name.ends_with(".load.to.lds"))
     Current->HasDirectLoads = true;
+  Current->DependsOnWidth |= dependsOnWidth(Op);
+  if (Op.Name == "llvm.amdgcn.strict.wwm")
+    return translateWholeWave(Call);
   SmallVector<Operand> Operands;
   for (const Value *Argument : Call.args())
     Operands.push_back(operand(Argument));

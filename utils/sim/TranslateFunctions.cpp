@@ -117,6 +117,8 @@ void Translator::translateBlock(const BasicBlock &Block, bool IsLoopHeader) {
   if (IsLoopHeader)
     callHost(reinterpret_cast<uintptr_t>(runLoopHeader), B.getVoidTy(),
              newSite());
+  if (!Block.isEntryBlock() && P.readsActiveMask())
+    emitOperation(newSite("ir.route"));
   for (const Instruction &I : make_range(Source->getIterator(), Block.end())) {
     Source = &I;
     mapType(I.getType());

@@ -105,6 +105,7 @@ private:
   Operand operand(const llvm::Value *V) { return {V->getType(), mapValue(V)}; }
   llvm::Value *translateCall(const llvm::CallInst &Call);
   llvm::Value *translateDeviceCall(const llvm::CallInst &Call);
+  llvm::Value *translateWholeWave(const llvm::CallInst &End);
   llvm::Value *translateOperation(const llvm::CallInst &Call,
                                   const Operation &Op);
   void noteArgumentMarker(const llvm::CallInst &Call, llvm::StringRef Name);
