@@ -7,6 +7,7 @@
 #include "Passes/Passes.h"
 #include "Passes/Registers/VideoInstructions.h"
 #include "Passes/Steps.h"
+#include "Passes/Subgroups/Subgroups.h"
 #include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -41,6 +42,7 @@ static constexpr Step Steps[] = {
     {PassID::Legalize, Phase::Early, prepareAtomics},
     {PassID::Legalize, Phase::Early, markCudaAtomics},
     {PassID::Interface, Phase::Early, lowerInterface},
+    {PassID::Interface, Phase::Early, pinSubgroupLoops},
     // Before anything copies a block.
     {PassID::Legalize, Phase::Early, markCollectives},
     {PassID::Launch, Phase::Early, lowerLaunches},
@@ -91,6 +93,7 @@ static constexpr Step Steps[] = {
 
     // At -O0 only this phase follows the splitting of coroutines.
     {PassID::Legalize, Phase::Last, repairCoroutineSlots},
+    {PassID::Interface, Phase::Last, lowerSubgroups},
     // Each of these may leave work for those after it.
     {PassID::Legalize, Phase::Last, emulateIntrinsics},
     {PassID::Legalize, Phase::Last, expandOperations},

@@ -15,6 +15,7 @@
 #include "Analysis/TensorMaps.h"
 #include "Analysis/UseSummaries.h"
 #include "Passes/Passes.h"
+#include "Passes/Steps.h"
 #include "Support/Attributes.h"
 #include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -302,13 +303,15 @@ static bool isUsable(const MarkerInfo &Info, CallBase &Call) {
          Info.OnDevice == getVendor(*Call.getModule()).has_value();
 }
 
-bool gpufix::verifyOutput(Module &M, const PassContext &) {
+bool gpufix::verifyOutput(Module &M, const PassContext &Ctx) {
+  bool MayLowerLater = Ctx.IsBeforeLink || isRunAgainLater();
   bool HadErrors = hasErrors(M);
   bool HasShared = SharedBuffers::hasAny(M);
   SharedLayout Layout(M);
   UseSummaries Summaries;
   for (Function &F : M) {
-    if (const MarkerInfo *Info = getMarkerInfo(F))
+    if (const MarkerInfo *Info = getMarkerInfo(F);
+        Info && !(MayLowerLater && isSubgroupCollective(Info->Kind)))
       for (CallBase *Call : getCallsTo(F))
         if (!HadErrors || isUsable(*Info, *Call))
           reportError(*Call, describe(*Call) + " is left over; run " +

@@ -1,0 +1,87 @@
+//===- PinLoops.cpp - Keep lane operations on their trip of a loop --------===//
+//
+//   while (!done)
+//     if (key == wanted) { sum = reduce(x); done = true; }
+//
+// LLVM sees that the loop ends after the reduction, and leads that block
+// straight to the exit. It is then behind the loop, where the lanes of all
+// trips run it together. So where a trip can skip such a call, the loop's exits
+// test an opaque copy of their condition. That is always legal. An exit after a
+// constant number of trips stays as it is, so that the loop can be unrolled.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/ControlFlow.h"
+#include "Passes/Subgroups/Subgroups.h"
+#include "Target/GPUTarget.h"
+#include "Target/Lockstep.h"
+#include "Transforms/Slots.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
+
+using namespace llvm;
+using namespace gpufix;
+
+static bool canSkipCall(const Loop &L, const FunctionSet &Reaching,
+                        const DominatorTree &DT) {
+  SmallVector<BasicBlock *, 2> Latches;
+  L.getLoopLatches(Latches);
+  auto IsCollective = [&](Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    return Call && (Call->isIndirectCall() ||
+                    Reaching.contains(Call->getCalledFunction()));
+  };
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    return any_of(*BB, IsCollective) && any_of(Latches, [&](BasicBlock *Latch) {
+             return !DT.dominates(BB, Latch);
+           });
+  });
+}
+
+static void hideCondition(Instruction &Exit) {
+  Value *Condition = Exit.getOperand(0);
+  unsigned Bits = Condition->getType()->getIntegerBitWidth();
+  if (Bits > 64)
+    return;
+  IRBuilder<> B(&Exit);
+  Value *Word = B.CreateZExt(Condition, B.getIntNTy(Bits > 32 ? 64 : 32));
+  Exit.setOperand(0,
+                  B.CreateTrunc(emitOpaqueCopy(B, Word), Condition->getType()));
+}
+
+bool gpufix::pinSubgroupLoops(Module &M, const PassContext &Ctx) {
+  if (!getVendor(M) || !Ctx.isOptimizing())
+    return false;
+  FunctionSet Markers;
+  for (auto [Call, Kind] : getMarkerCalls(M, PassID::Interface))
+    if (isSubgroupCollective(Kind))
+      Markers.insert(Call->getCalledFunction());
+  FunctionSet Reaching = withCallers(Markers.getArrayRef());
+  bool Changed = false;
+  for (Function *F : Reaching) {
+    if (F->isDeclaration() || F->hasOptNone())
+      continue;
+    Analyses &AM = Ctx.analyses();
+    SmallVector<Loop *, 4> Loops =
+        AM.get<LoopAnalysis>(*F).getLoopsInPreorder();
+    erase_if(Loops, [&](Loop *L) {
+      return !canSkipCall(*L, Reaching, AM.get<DominatorTreeAnalysis>(*F));
+    });
+    if (Loops.empty())
+      continue;
+    promoteSlots(*F);
+    ScalarEvolution &SE = AM.get<ScalarEvolutionAnalysis>(*F);
+    SmallSetVector<Instruction *, 4> Exits;
+    for (Loop *L : Loops)
+      for (BasicBlock *BB : L->blocks())
+        if (L->isLoopExiting(BB) &&
+            isa<BranchInst, SwitchInst>(BB->getTerminator()) &&
+            !isa<SCEVConstant>(SE.getExitCount(L, BB)))
+          Exits.insert(BB->getTerminator());
+    for (Instruction *Exit : Exits)
+      hideCondition(*Exit);
+    Changed = true;
+  }
+  return Changed;
+}
