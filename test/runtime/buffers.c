@@ -6,15 +6,15 @@
 // DEFINE: %{run} = env STANDIN_EXECUTOR=%standin/libstandin_executor.so STANDIN_DEVICE_IR=%S/Inputs/bound.ll
 
 // RUN: %{compile} sm_80 -o %t.ptx
-// RUN: %{run} STANDIN_CHIP=sm_80 IMAGE=%t.ptx %t.cuda %t.json
+// RUN: %{run} STANDIN_CHIP=sm_80 IMAGE=%t.ptx %t.cuda %t.json 32
 // RUN: %{compile} gfx942:sramecc+:xnack- -o %t.hsaco
-// RUN: %{run} STANDIN_CHIP=gfx942:sramecc+:xnack- IMAGE=%t.hsaco GPUFIX_BACKEND=hip %t.hip %t.json
+// RUN: %{run} STANDIN_CHIP=gfx942:sramecc+:xnack- IMAGE=%t.hsaco GPUFIX_BACKEND=hip %t.hip %t.json 64
 // RUN: %{compile} gfx1100 -o %t.hsaco
-// RUN: %{run} STANDIN_CHIP=gfx1100 IMAGE=%t.hsaco GPUFIX_BACKEND=hip %t.hip %t.json
+// RUN: %{run} STANDIN_CHIP=gfx1100 IMAGE=%t.hsaco GPUFIX_BACKEND=hip %t.hip %t.json 32
 
 // A stand-in that is told its chip refuses the code of another.
-// RUN: %{run} STANDIN_CHIP=sm_75 IMAGE=%t.ptx not --crash %t.cuda %t.json 2>&1 | FileCheck %s
-// RUN: %{run} STANDIN_CHIP=gfx942 IMAGE=%t.hsaco GPUFIX_BACKEND=hip not --crash %t.hip %t.json 2>&1 | FileCheck %s
+// RUN: %{run} STANDIN_CHIP=sm_75 IMAGE=%t.ptx not --crash %t.cuda %t.json 32 2>&1 | FileCheck %s
+// RUN: %{run} STANDIN_CHIP=gfx942 IMAGE=%t.hsaco GPUFIX_BACKEND=hip not --crash %t.hip %t.json 64 2>&1 | FileCheck %s
 // CHECK: {{NO_BINARY_FOR_GPU|NoBinaryForGpu}}
 
 #include "check.h"
@@ -97,7 +97,7 @@ static void check_parameters(int *data) {
 int main(int argc, char **argv) {
   char chip[32];
   OK(gpufix_device_architecture(chip, sizeof chip, 1));
-  EXPECT(argc == 2 && !strcmp(chip, getenv("STANDIN_CHIP")));
+  EXPECT(argc == 3 && !strcmp(chip, getenv("STANDIN_CHIP")));
   FAILS(gpufix_device_architecture(chip, strlen(chip), 0), INVALID_ARGUMENT,
         "needs");
   FAILS(gpufix_device_architecture(chip, sizeof chip, 2), INVALID_ARGUMENT,
@@ -123,5 +123,10 @@ int main(int argc, char **argv) {
   check_host_memory(data);
   kernel = get_kernel(module, "plain");
   check_parameters(data);
+
+  kernel = get_kernel(module, "width");
+  OK(gpufix_launch_buffers(kernel, &config, &low, 1, NULL, 0));
+  OK(gpufix_device_synchronize());
+  EXPECT(data[0] == strtol(argv[2], NULL, 10));
   OK(gpufix_module_unload(module));
 }

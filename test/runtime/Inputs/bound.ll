@@ -1,6 +1,7 @@
 ; Target-neutral kernels for launches from a manifest.
 
 declare i32 @__gpufix_thread_id(i32)
+declare i32 @__gpufix_subgroup_size()
 declare ptr @__gpufix_binding(i32, i64, i32)
 declare i32 @__gpufix_constant(i32)
 
@@ -19,6 +20,13 @@ define void @"add.scaled"() "gpufix.kernel" "gpufix.workgroup-size"="4,1,1" {
   %scaled = mul i32 %b, %scale
   %sum = add i32 %a, %scaled
   store i32 %sum, ptr %sum.at
+  ret void
+}
+
+define void @width() "gpufix.kernel" "gpufix.workgroup-size"="1,1,1" {
+  %out = call ptr @__gpufix_binding(i32 0, i64 0, i32 0)
+  %lanes = call i32 @__gpufix_subgroup_size()
+  store i32 %lanes, ptr %out
   ret void
 }
 
