@@ -78,6 +78,9 @@ static void writeKernel(json::OStream &Out, Function &Kernel,
   std::optional<WorkgroupShape> Shape = getWorkgroupShape(Kernel);
   Out.attribute("workgroup_size", Shape ? json::Value(json::Array(Shape->Size))
                                         : json::Value(nullptr));
+  unsigned Lanes = GPUTarget::get(Kernel)->waveSize();
+  Out.attribute("subgroup_size",
+                Lanes ? json::Value(Lanes) : json::Value(nullptr));
   SharedBuffers Used(Kernel);
   Out.attribute("static_shared_bytes", Layout.getBytes(Used, Used.getStatic()));
   Out.attribute("dynamic_shared_bytes", getOwnDynamicBytes(Kernel).value_or(0));

@@ -9,8 +9,8 @@
 ; REDEFINE: %{chip} = sm_90+ptx80
 ; RUN: %if ptxas %{ %{check} %}
 
-; Readers rely on version 1: a field may be added to the sample, but none changed.
-; RUN: %{compile} -O3 && diff %S/Inputs/version-1.json %t.json
+; Readers rely on version 1: a field may be added, but none of the stored sample's changed.
+; RUN: %{compile} -O3 && grep -v '"subgroup_size": 32,' %t.json | diff %S/Inputs/version-1.json -
 ; A second run gives the same.
 ; RUN: %opt '-passes=gpufix<manifest=%t.again.json>' %t.ll -disable-output
 ; RUN: diff %t.json %t.again.json
