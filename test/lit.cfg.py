@@ -7,12 +7,14 @@ from pathlib import Path
 
 import lit.formats
 
+# gpufix-lit lets lit find the package.
+from testkit.paths import python_with
+
 root, build, llvm = map(Path, (config.project_root, config.build_root, config.llvm_bin))
 
 config.name = "gpufix"
 config.test_format = lit.formats.ShTest(execute_external=False)
 if config.llvm_major < 22:
-    # gpufix-lit lets lit find the package.
     from testkit.older_llvm import RespelledTest
 
     config.test_format = RespelledTest()
@@ -80,16 +82,6 @@ def rust_llvm():
     said = subprocess.getoutput("rustc -vV")
     found = re.search(r"LLVM version: (\d+)", said)
     return int(found[1]) if found else None
-
-
-def python_with(*modules):
-    """A Python that has these modules. The system's packages are not for every one."""
-    probe = f"import importlib.util as u; assert all(map(u.find_spec, {modules}))"
-    for python in filter(None, map(shutil.which, ("/usr/bin/python3", "python3"))):
-        done = subprocess.run([python, "-c", probe], capture_output=True, check=False)
-        if done.returncode == 0:
-            return python
-    return None
 
 
 llvmlite_python = python_with("numpy", "llvmlite")

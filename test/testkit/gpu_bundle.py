@@ -21,7 +21,7 @@ from .math_values import PROGRAM as MATH
 from .math_values import choose, choose_for_gpu, write_kernels
 from .mlir_program import lower
 from .openmp_program import build_openmp, has_device_runtime
-from .paths import BUILD, PLUGIN, ROOT
+from .paths import BUILD, PLUGIN, ROOT, python_with
 
 SUITE = ROOT / "test/gpu"
 SIZE_LIMIT = 50 << 20
@@ -29,6 +29,7 @@ BENCHMARK = ROOT / "utils/bench/runtime.c"
 KERNELS = ROOT / "utils/bench/kernels"
 PROGRAM_SUFFIXES = {".c", ".ll", ".mlir"}
 EXAMPLES = ROOT / "docs/examples"
+SOFTMAX = SUITE / "programs/softmax.c"
 FOLDERS = {"cases", "harness", "kernels", "programs", "runtime"}
 
 
@@ -113,6 +114,10 @@ def add_program(source: Path, arch: str, plugin: Path, folder: Path) -> str:
         return f"{stem.name}.o"
     devices = [source.with_suffix(suffix) for suffix in (".cu", ".cpp", ".f90")]
     devices.append(EXAMPLES / f"{source.stem}.ll")
+    if source.samefile(SOFTMAX):
+        python = python_with("llvmlite") or sys.exit(f"{source.name} needs llvmlite")
+        devices = [Path(f"{stem}.ll")]
+        devices[0].write_bytes(pipe(python, EXAMPLES / "jit/kernel.py")[0])
     if device := next(filter(Path.exists, devices), None):
         ir, pattern = Path(f"{stem}.ll"), str(stem).replace("%", "%%")
         optimize(device, arch, plugin, ir, f"manifest={pattern}.json")
@@ -154,8 +159,11 @@ def default_files(arch: str, plugin: Path) -> list[Path]:
         suffixes = suffixes - {".mlir"}
     programs = [file for file in SUITE.glob("programs/*") if file.suffix in suffixes]
     if not finds_libdevice(plugin):
-        print("there is no libdevice, so the math program is left out")
-        programs.remove(MATH)
+        print("there is no libdevice, so the math and softmax programs are left out")
+        programs = [file for file in programs if file not in (MATH, SOFTMAX)]
+    elif not python_with("llvmlite"):
+        print("there is no llvmlite, so the softmax program is left out")
+        programs.remove(SOFTMAX)
     if has_device_runtime(arch.partition("+")[0]):
         programs += SUITE.glob("programs/openmp-*")
     else:

@@ -16,6 +16,7 @@ LANGUAGES = {
     "json",
     "llvm",
     "mlir",
+    "python",
     "rust",
     "sh",
     "text",
@@ -89,13 +90,14 @@ def audit_messages(root):
 
 
 def audit_excerpts(root):
-    """The tutorial shows only code that its examples have."""
-    files = root.glob("docs/examples/tutorial/*")
-    examples = " ".join(word for file in files for word in file.read_text().split())
-    for block in read_blocks("docs/tutorial.md", root):
-        is_code = block.language not in ("sh", "text")
-        if is_code and " ".join(block.text.split()) not in examples:
-            yield f"no example has the code under '{block.heading}'"
+    """These pages show only code that their examples have."""
+    for name in ("jit", "tutorial"):
+        files = filter(Path.is_file, root.glob(f"docs/examples/{name}/*"))
+        examples = " ".join(word for file in files for word in file.read_text().split())
+        for block in read_blocks(f"docs/{name}.md", root):
+            is_code = block.language not in ("sh", "text")
+            if is_code and " ".join(block.text.split()) not in examples:
+                yield f"no example has the code under '{block.heading}'"
 
 
 if __name__ == "__main__":
