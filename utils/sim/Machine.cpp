@@ -334,7 +334,7 @@ void Machine::block(Thread &T, Thread::Status State) {
 
 uint64_t Machine::converge(Thread &T) {
   if (T.Home->IsWhole)
-    return maskTrailingOnes<uint64_t>(chip().WaveSize);
+    return T.Lane ? 0 : maskTrailingOnes<uint64_t>(chip().WaveSize);
   T.recordPosition();
   block(T, Thread::AtWaveOperation);
   return T.Mask;

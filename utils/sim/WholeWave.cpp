@@ -94,7 +94,8 @@ static void exchangeInWholeWave(Machine &M, const Site::Step &Step,
     Lane.At = Step.Exchange;
     Lane.Words = Own.data();
   }
-  Step.Exchange->Op->Run(M, Lanes.front());
+  for (Thread &Lane : Lanes)
+    Step.Exchange->Op->Run(M, Lane);
   for (auto [Value, Lane] : zip(Result, Lanes))
     Value = *Lane.result() &
             maskTrailingOnes<uint64_t>(8 * Step.Exchange->ResultBytes);
