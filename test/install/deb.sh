@@ -5,7 +5,9 @@
 # shellcheck source=test/install/Inputs/common.sh
 source "$ROOT/test/install/Inputs/common.sh"
 
-cpack --config "$BUILD/CPackConfig.cmake" -G DEB -B "$work/packages"
+# The compile library takes long to compress.
+cpack --config "$BUILD/CPackConfig.cmake" -G DEB -B "$work/packages" \
+  -D CPACK_COMPONENTS_ALL="plugin;runtime"
 mv packages/"gpufix-$major"_*.deb plugin.deb
 mv packages/gpufix-runtime_*.deb runtime.deb
 rm -r packages

@@ -1,6 +1,6 @@
-# The installed tree has two components. Every path in `plugin` holds the LLVM
-# version and nothing in `runtime` depends on it, so versions can share a prefix.
-# Files find one another by relative paths, so the prefix can move.
+# The installed tree has three components. Every path in `plugin` and `compile`
+# holds the LLVM version and nothing in `runtime` depends on it, so versions can
+# share a prefix. Files find one another by relative paths, so the prefix can move.
 
 include(CMakePackageConfigHelpers)
 set(staged ${PROJECT_BINARY_DIR}/to-install)
@@ -73,4 +73,14 @@ if(TARGET gpufix-sim)
   set(link ${staged}/gpufix-sim-${LLVM_VERSION_MAJOR})
   file(CREATE_LINK ${bin_to_home}/gpufix-sim ${link} SYMBOLIC)
   install(FILES ${link} TYPE BIN)
+endif()
+
+if(TARGET gpufix_compile)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME compile)
+  set(versioned gpufix-compile-${LLVM_VERSION_MAJOR})
+  install(TARGETS gpufix_compile DESTINATION ${home})
+  install(FILES LICENSE RENAME copyright
+    DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/${versioned})
+  configure_file(utils/cmake/compile.pc.in ${staged}/${versioned}.pc @ONLY)
+  install(FILES ${staged}/${versioned}.pc DESTINATION ${pkgconfig_dir})
 endif()

@@ -38,4 +38,11 @@ string(JOIN ", " CPACK_DEBIAN_PLUGIN_PACKAGE_DEPENDS
   clang-${llvm} libllvm${llvm} lld-${llvm} llvm-${llvm} "python3 (>= 3.11)")
 set(CPACK_DEBIAN_PLUGIN_PACKAGE_SUGGESTS "flang-${llvm}, rocm-device-libs")
 
+set(CPACK_DEBIAN_COMPILE_PACKAGE_NAME gpufix-compile-${llvm})
+set(CPACK_DEBIAN_COMPILE_DESCRIPTION
+  "The library that compiles in process. It holds parts of LLVM and lld ${llvm},
+which are under the Apache License 2.0 with LLVM Exceptions.")
+set(CPACK_DEBIAN_COMPILE_PACKAGE_DEPENDS "gpufix-runtime (>= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_COMPILE_PACKAGE_SUGGESTS rocm-device-libs)
+
 include(CPack)

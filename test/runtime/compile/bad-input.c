@@ -20,7 +20,7 @@ static void check_arguments(void) {
   REFUSED("has no xnack", small, "gfx1100:xnack+", NULL);
   REFUSED("unknown option 'fast'", small, "sm_80", "fast");
   REFUSED("writes no file", small, "sm_80", "manifest=m.json");
-  REFUSED("disable=interface", small, "sm_80", "disable=interface");
+  REFUSED("disable=interface", KERNEL(""), "sm_80", "disable=interface");
   COMPILES(small, "amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-", "");
 
   size_t bytes = strlen(small);
@@ -39,8 +39,6 @@ static void check_modules(const char *chip) {
   REFUSED("'missing'",
           "declare void @missing()\n" KERNEL("call void @missing()"), chip,
           NULL);
-  REFUSED("constraint", KERNEL("call void asm sideeffect \"\", \"{x}\"(i32 0)"),
-          chip, NULL);
   COMPILES(small, chip, NULL);
 }
 
@@ -52,6 +50,12 @@ static void check_back_ends(void) {
   REFUSED("invalid instruction",
           KERNEL("call void asm sideeffect \"v_nonsense\", \"\"()"), "gfx942",
           NULL);
+  REFUSED(
+      "constraint",
+      KERNEL(
+          "%a = call i32 asm sideeffect \"s_nop 0\", \"={nowhere}\"()\nstore "
+          "i32 %a, ptr %p"),
+      "gfx942", NULL);
   // Only lld sees this symbol.
   REFUSED("undefined symbol: nowhere",
           "module asm \".data\"\nmodule asm \".quad nowhere\"\n" KERNEL(""),
