@@ -24,7 +24,7 @@
 ; UNKNOWN: error: gpufix: in 'k': a call to '__gpufix_subgroup_size' needs the width of
 
 ; RUN: not %opt -passes='gpufix<arch=sm_80>' -disable-output %t/mixed.ll 2>&1 | FileCheck %s --check-prefix=ONLY32
-; RUN: not %opt -passes='gpufix<arch=gfx1250>' -disable-output %t/mixed.ll 2>&1 | FileCheck %s --check-prefix=ONLY32
+; RUN: %if llvm-22+ %{ not %opt -passes='gpufix<arch=gfx1250>' -disable-output %t/mixed.ll 2>&1 | FileCheck %s --check-prefix=ONLY32 %}
 ; RUN: not %opt -passes='gpufix<arch=gfx9999>' -disable-output %t/mixed.ll 2>&1 | FileCheck %s --check-prefix=UNSURE
 ; ONLY32: error: gpufix: in 'wide': this function needs subgroups of 64 lanes, but {{.*}} has only subgroups of 32
 ; UNSURE: error: gpufix: in 'wide': {{.*}} is not known to have them
