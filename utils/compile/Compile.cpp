@@ -118,6 +118,11 @@ bool Job::checkFit(Stage &S) {
     return S.fail("the IR is for " + getTriple(M).str() + ", but " + Arch.Chip +
                   " needs " + triple().str() +
                   "; give device IR, and a chip of its vendor");
+  // Before LLVM 22 only a CPU's back end knows it, and there is none here.
+  if (getTriple(M).getArch() != Triple::UnknownArch &&
+      M.getDataLayoutStr().empty())
+    return S.fail("the IR for " + getTriple(M).str() +
+                  " has no data layout; state it");
   for (const Function &F : M) {
     StringRef Chip = F.getFnAttribute("target-cpu").getValueAsString();
     // PTX for one chip also compiles for the later ones.

@@ -100,7 +100,8 @@ static CrashSignal CrashSignals[] = {{SIGABRT}, {SIGBUS},  {SIGFPE},
                                      {SIGILL},  {SIGSEGV}, {SIGTRAP}};
 
 static void onCrash(int Number, siginfo_t *Info, void *Context) {
-  if (getRun())
+  // What is sent to the process may come to any thread.
+  if (getRun() && Info->si_code != SI_USER)
     abandon("it crashed");
   const struct sigaction &Hosts = find_if(CrashSignals, [&](CrashSignal &S) {
                                     return S.Number == Number;
