@@ -1,13 +1,13 @@
 // Bad input gives diagnostics. Nothing is printed or written, the process goes
 // on, and the next compile works.
 //
-// RUN: %{cc} %s %with_compile -o %t
+// RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t
 // RUN: llvm-as < %root/docs/examples/tile-copy.ll > %t.bc
 // RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
 // RUN: env TMPDIR=%t.folder %t %t.bc 2>&1 | count 0
 // RUN: ls -A | count 0
 
-#include "compiling.h"
+#include "Inputs/compiling.h"
 
 static void check_arguments(void) {
   REFUSED("not a chip", small, NULL, NULL);

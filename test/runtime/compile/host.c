@@ -3,10 +3,10 @@
 //
 // RUN: llvm-nm -D --defined-only %build/lib/libgpufix_compile.so > %t.symbols
 // RUN: not grep -v ' gpufix_compil' %t.symbols
-// RUN: %{cc} %s %with_compile -o %t && llvm-config --libdir > %t.folder
-// RUN: %t %{readfile:%t.folder} %plugin
+// RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t
+// RUN: %t %plugin
 
-#include "compiling.h"
+#include "Inputs/compiling.h"
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
@@ -18,9 +18,9 @@ static void count_fork(void) { ++forks; }
 static void count_trap(int number) { traps += number == SIGTRAP; }
 static void fail(const char *reason) { EXPECT(!reason); }
 
-static void load_llvm(char *folder, const char *plugin) {
+static void load_llvm(const char *plugin) {
   char path[4096];
-  snprintf(path, sizeof path, "%s/libLLVM.so", strtok(folder, "\n"));
+  snprintf(path, sizeof path, "%s/../lib/libLLVM.so", getenv("LLVM_BIN"));
   void *llvm = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
   EXPECT(llvm && dlopen(plugin, RTLD_NOW | RTLD_GLOBAL));
   void (*parse)(int, const char **, const char *) =
@@ -59,8 +59,8 @@ static void check_signals(void) {
       ", ptr %q")
 
 int main(int argc, char **argv) {
-  EXPECT(argc == 3);
-  load_llvm(argv[1], argv[2]);
+  EXPECT(argc == 2);
+  load_llvm(argv[1]);
   pthread_atfork(count_fork, NULL, NULL);
   check_signals();
   EXPECT(forks == 0);

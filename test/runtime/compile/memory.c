@@ -2,9 +2,9 @@
 //
 // The sanitizer's allocator keeps no such figures.
 // UNSUPPORTED: sanitized
-// RUN: %{cc} %s %with_compile -o %t && %t
+// RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t && %t
 
-#include "compiling.h"
+#include "Inputs/compiling.h"
 #include <malloc.h>
 
 static size_t used_after(int rounds) {

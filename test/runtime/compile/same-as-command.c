@@ -1,6 +1,6 @@
 // The library's code and manifest are the command's, byte for byte.
 //
-// RUN: %{cc} %s %with_compile -o %t
+// RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t
 // DEFINE: %{same} = bash %S/Inputs/same-as-command %t
 // RUN: %{same} %root/docs/examples/tile-copy.ll sm_90+ptx80 3 '' ptx
 // RUN: %{same} %root/docs/examples/tile-copy.ll gfx942:xnack- 3 '' hsaco
@@ -15,7 +15,7 @@
 // RUN: %{same} %t.bc sm_80 3 kernel=scale ptx
 // RUN: %{same} %t.bc gfx942 3 kernel=scale hsaco
 
-#include "compiling.h"
+#include "Inputs/compiling.h"
 
 // Writes the code to stdout, and the manifest to stderr.
 int main(int argc, char **argv) {

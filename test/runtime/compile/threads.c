@@ -1,9 +1,9 @@
 // Threads with small stacks get the code that one thread does, while another
 // thread's compiles fail.
 //
-// RUN: %{cc} %s %with_compile -o %t && %t
+// RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t && %t
 
-#include "compiling.h"
+#include "Inputs/compiling.h"
 #include <pthread.h>
 
 enum { workers = 4, rounds = 8 };
