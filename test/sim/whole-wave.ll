@@ -25,7 +25,7 @@ define amdgpu_kernel void @sum(ptr %out) {
 ; The words 0x40040000 and 0 are 2.5, and twice that has the high word 0x40140000.
 ; CHECK-NEXT: wide: argument 0: 1075052544
 define amdgpu_kernel void @wide(ptr %out) {
-  %high = call i32 @llvm.amdgcn.set.inactive.i32(i32 0, i32 u0x40040000)
+  %high = call i32 @llvm.amdgcn.set.inactive.i32(i32 0, i32 extractelement (<2 x i32> bitcast (<1 x double> <double 2.5> to <2 x i32>), i32 1))
   %words = insertelement <2 x i32> zeroinitializer, i32 %high, i32 1
   %number = bitcast <2 x i32> %words to double
   %twice = fadd double %number, %number

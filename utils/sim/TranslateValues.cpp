@@ -267,6 +267,8 @@ Value *Translator::translateOperator(const Operator &Op) {
   if (Instruction::isBinaryOp(Opcode))
     return B.CreateBinOp(Instruction::BinaryOps(Opcode), First,
                          mapValue(Op.getOperand(1)));
+  if (Opcode == Instruction::ExtractElement)
+    return B.CreateExtractElement(First, mapValue(Op.getOperand(1)));
   unsupported(Twine("a constant ") + Instruction::getOpcodeName(Opcode));
   return PoisonValue::get(T);
 }
