@@ -64,8 +64,8 @@ def compare_times(library: ctypes.CDLL, file: Path, arch: str, rounds: int) -> f
             partial(run, BUILD / "bin/gpufix", "compile", file, *flags),
         ]
         _, *samples = ([*map(milliseconds, actions)] for _ in range(1 + rounds))
-    ours, command = map(statistics.median, zip(*samples, strict=True))
-    ratio: float = ours / command
+    ours, command = (statistics.median(s[i] for s in samples) for i in (0, 1))
+    ratio = ours / command
     print(f"{arch:8}{ours:11.1f}{command:11.1f}{ratio:7.3f}  {file.name}", flush=True)
     return ratio
 

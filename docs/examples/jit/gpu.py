@@ -87,8 +87,9 @@ def launch(
         for host, device, size in zip(hosts, devices, sizes, strict=True):
             check(runtime.gpufix_alloc(byref(device), size, 0))
             check(runtime.gpufix_copy(device, host, size, None))
-        buffers = (Span * len(arrays))(*zip(devices, sizes, strict=True))
-        constants = (Span * len(values))(*((v.ctypes.data, v.nbytes) for v in values))
+        buffers = (Span * len(arrays))(*map(Span, devices, sizes))
+        spans = [Span(value.ctypes.data, value.nbytes) for value in values]
+        constants = (Span * len(spans))(*spans)
         # The block stays 0, so the manifest supplies it.
         config = LaunchConfig(grid=(groups, 1, 1))
         lists = buffers, c_size_t(len(buffers)), constants, c_size_t(len(constants))
@@ -97,5 +98,7 @@ def launch(
             check(runtime.gpufix_copy(host, device, size, None))
         check(runtime.gpufix_device_synchronize())
     finally:
+        # After a refused launch, the first copies are still queued.
+        runtime.gpufix_device_synchronize()
         for device in devices:
             runtime.gpufix_free(device)
