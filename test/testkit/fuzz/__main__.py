@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from command.tools import LLVM_BIN
 
 from ..paths import BUILD
 from .kernels import Trial, make_trial
+from .subgroups import make_subgroup_trial
 
 KERNELS_PER_MODULE = 10
 
@@ -59,9 +61,11 @@ def rewrites(trial: Trial, folder: Path) -> Counter[str]:
     return made
 
 
-def check(seed: int, count: int, build: Path, llc: bool) -> Counter[str] | None:
+def check(
+    make: Callable[[int, int], Trial], seed: int, count: int, build: Path, llc: bool
+) -> Counter[str] | None:
     """The rewrites that were made, or None if the module fails."""
-    trial = make_trial(seed, count)
+    trial = make(seed, count)
     folder = Path(tempfile.mkdtemp(prefix=f"gpufix-fuzz-{seed}-"))
     (folder / "before.ll").write_text(trial.text)
     for command in commands(trial, folder, build, llc):
@@ -90,6 +94,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="the first module's seed")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--llc", action="store_true", help="also compile each result")
+    parser.add_argument(
+        "--subgroups", action="store_true", help="test the subgroup markers instead"
+    )
     args = parser.parse_args()
     if args.kernels < 1 or args.jobs < 1:
         parser.error("--kernels and --jobs are at least 1")
@@ -100,11 +107,12 @@ def main() -> int:
 
     starts = range(0, args.kernels, KERNELS_PER_MODULE)
     counts = [min(KERNELS_PER_MODULE, args.kernels - start) for start in starts]
+    make = make_subgroup_trial if args.subgroups else make_trial
     failed = 0
     made: Counter[str] = Counter()
     with ThreadPoolExecutor(args.jobs) as pool:
         runs = [
-            pool.submit(check, seed, count, args.build.resolve(), args.llc)
+            pool.submit(check, make, seed, count, args.build.resolve(), args.llc)
             for seed, count in enumerate(counts, args.seed)
         ]
         for finished, run in enumerate(runs, 1):
