@@ -108,7 +108,7 @@ class LaneCode:
         else:
             cases = " ".join(f"i32 {n}, label %{arms[n % 3]}" for n in range(4))
             f.do(f"switch i32 {self.number(5)}, label %{join} [{cases}]")
-        for arm, following in zip(arms, [*arms[1:], join]):
+        for arm, following in zip(arms, [*arms[1:], join], strict=True):
             f.start(arm)
             self.statements(depth + 1)
             targets = [join, join, join, following, self.random.choice(self.exits)]
