@@ -51,14 +51,18 @@ static void hideCondition(Instruction &Exit) {
 }
 
 bool gpufix::pinSubgroupLoops(Module &M, const PassContext &Ctx) {
-  if (!getVendor(M) || !Ctx.isOptimizing())
+  if (!getVendor(M))
     return false;
   FunctionSet Markers;
   for (auto [Call, Kind] : getMarkerCalls(M, PassID::Interface))
     if (isSubgroupCollective(Kind))
       Markers.insert(Call->getCalledFunction());
+  // As with NVIDIA's intrinsics, loads and stores may move past these calls.
+  for (Function *Declared : Markers) {
+    Declared->setOnlyAccessesInaccessibleMemory();
+    Declared->setDoesNotThrow();
+  }
   FunctionSet Reaching = withCallers(Markers.getArrayRef());
-  bool Changed = false;
   for (Function *F : Reaching) {
     if (F->isDeclaration() || F->hasOptNone())
       continue;
@@ -81,7 +85,6 @@ bool gpufix::pinSubgroupLoops(Module &M, const PassContext &Ctx) {
           Exits.insert(BB->getTerminator());
     for (Instruction *Exit : Exits)
       hideCondition(*Exit);
-    Changed = true;
   }
-  return Changed;
+  return !Markers.empty();
 }
