@@ -1,5 +1,7 @@
 // The library's code and manifest are the command's, byte for byte.
 //
+// The command is slow under the sanitizers.
+// UNSUPPORTED: sanitized
 // RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t
 // DEFINE: %{same} = bash %S/Inputs/same-as-command %t
 // RUN: %{same} %root/docs/examples/tile-copy.ll sm_90+ptx80 3 '' ptx
