@@ -18,17 +18,17 @@ template <typename T> static DEVICE T readPartner(T value, int mask) {
   return value;
 }
 
-#define STEP_add(a, b) (a + b)
+#define STEP_add(a, b) ((a) + (b))
 #define STEP_min __builtin_elementwise_min
 #define STEP_max __builtin_elementwise_max
 #define OWN data[__gpufix_thread_id(0)]
 #define WHOLE GLOBAL __attribute__((annotate("gpufix.workgroup-size=64"))) void
 
 #define BY_SHUFFLES(op, name, T)                                               \
-  WHOLE marker_##op##_##name(T *data) {                                        \
+  WHOLE marker_##op##_##name(T data[]) {                                       \
     OWN = __gpufix_reduce_##op##_##name(OWN);                                  \
   }                                                                            \
-  WHOLE cuda_##op##_##name(T *data) {                                          \
+  WHOLE cuda_##op##_##name(T data[]) {                                         \
     T all = OWN;                                                               \
     for (int mask = 16; mask != 0; mask /= 2)                                  \
       all = STEP_##op(all, readPartner(all, mask));                            \

@@ -68,11 +68,14 @@ GLOBAL void either_condition(int *data) {
 // CHECK: redux.sync.add(i32 %{{.*}}, i32 %
 GLOBAL void by_key(int *data) {
   bool done = false;
-  for (int key = 0; !done; ++key) {
-    if (data[ID] % 8 == key - 7) {
+  for (int key = 0;; ++key) {
+    if ((data[ID] & 7) == key) {
       data[ID] = SUM(ID);
       done = true;
     }
+    if (done)
+      return;
+    data[ID] ^= 8;
   }
 }
 
