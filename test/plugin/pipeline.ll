@@ -3,7 +3,7 @@
 ; RUN: %opt -passes='lto<O2>' -print-pipeline-passes -disable-output %s | FileCheck %s --check-prefix=ALL
 
 ; CHECK-NOT: instcombine
-; CHECK: gpufix-interface,{{(gpufix-libcalls,)+}}{{(gpufix-legalize,)+}}gpufix-interface,gpufix-legalize,gpufix-launch,gpufix-alloca,gpufix-descriptor-size,{{[-a-z,]*}}gpufix-kernel-args,{{[-a-z,]*}}gpufix-verify
+; CHECK: gpufix-interface,{{(gpufix-libcalls,)+(gpufix-interface,)+(gpufix-legalize,)+(gpufix-interface,)+}}gpufix-legalize,gpufix-launch,gpufix-alloca,gpufix-descriptor-size,{{[-a-z,]*}}gpufix-kernel-args,{{[-a-z,]*}}gpufix-verify
 ; CHECK-SAME: inline
 ; CHECK-SAME: gpufix-global-to-lds,gpufix-kernel-args
 ; CHECK-SAME: instcombine
