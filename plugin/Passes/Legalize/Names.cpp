@@ -14,6 +14,9 @@
 // it with a name of its own in some functions. There, a helper gives the
 // symbol's address, which is always legal.
 //
+// AMD's loader skips local symbols, so an internal or hidden kernel is
+// exported.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Kernels.h"
@@ -207,6 +210,15 @@ static bool revealHidden(GlobalValue &Symbol) {
   return true;
 }
 
+static bool exportKernel(Function &Kernel) {
+  if (Kernel.hasLocalLinkage())
+    Kernel.setLinkage(GlobalValue::ExternalLinkage);
+  else if (!Kernel.hasHiddenVisibility())
+    return false;
+  Kernel.setVisibility(GlobalValue::ProtectedVisibility);
+  return true;
+}
+
 bool gpufix::legalizeNames(Module &M, const PassContext &Ctx) {
   std::optional<Vendor> V = getVendor(M);
   if (!V)
@@ -230,6 +242,9 @@ bool gpufix::legalizeNames(Module &M, const PassContext &Ctx) {
     if (auto *Symbol = cast_or_null<GlobalValue>(Suspect))
       Changed |= Symbol->hasName() ? legalizeName(*Symbol, *V, Ctx.IsBeforeLink)
                                    : legalizeUnnamed(*Symbol, HasNumberedName);
+  if (V == Vendor::AMD)
+    for (Function *Kernel : getKernels(M))
+      Changed |= exportKernel(*Kernel);
   // A getter is a call, so it may hide a name that has been looked at.
   constexpr unsigned Rounds = 2;
   for (unsigned Round = 0; V == Vendor::NVIDIA && Round != Rounds; ++Round)
