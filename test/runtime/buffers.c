@@ -120,6 +120,9 @@ int main(int argc, char **argv) {
   OK(gpufix_device_synchronize());
   for (int i = 0; i != 4; ++i)
     EXPECT(data[8 + i] == i + ((4 + i) * scale));
+  // An empty buffer overlaps nothing.
+  OK(add((gpufix_buffer){top.address, 0}, middle, top));
+  OK(gpufix_device_synchronize());
   check_host_memory(data);
   kernel = get_kernel(module, "plain");
   check_parameters(data);

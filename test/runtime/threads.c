@@ -1,10 +1,12 @@
 // REQUIRES: cuda-headers, hip-headers
 // Eight threads on two devices share one buffer, one module and the stream
 // pool. No byte is unpinned while it is held, and none stays pinned afterwards.
+// Of those that give the module its manifest at once, one succeeds.
 // RUN: %{images} && %{build} && %{cuda} && %{hip}
 
 #include "check.h"
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { THREADS = 8, HOLDS = 6, STEPS = 1000, BYTES = 3700 };
 
@@ -13,6 +15,19 @@ enum { THREADS = 8, HOLDS = 6, STEPS = 1000, BYTES = 3700 };
 static _Alignas(4096) char memory[4096];
 static pthread_barrier_t barrier;
 static gpufix_module *module;
+static atomic_int manifests_taken;
+
+static void launch_from_manifest(void) {
+  char json[256];
+  snprintf(json, sizeof json,
+           "{\"version\": 1, \"triple\": \"%s\", \"chip\": \"\", \"kernels\": "
+           "[{\"name\": \"small\", \"parameters\": [], \"bindings\": []}]}",
+           standin_is_hip() ? "amdgcn" : "nvptx64");
+  manifests_taken += !gpufix_module_set_manifest(module, json, 0);
+  gpufix_launch_config config = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+  OK(gpufix_launch_buffers(get_kernel(module, "small"), &config, NULL, 0, NULL,
+                           0));
+}
 
 static void *churn(void *seed) {
   unsigned index = *(unsigned *)seed;
@@ -21,6 +36,7 @@ static void *churn(void *seed) {
   if (index == 0)
     module = load_module();
   pthread_barrier_wait(&barrier);
+  launch_from_manifest();
 
   char *held[HOLDS] = {0};
   size_t sizes[HOLDS] = {0};
@@ -53,6 +69,7 @@ int main(void) {
   }
   for (int i = 0; i != THREADS; ++i)
     pthread_join(threads[i], NULL);
+  EXPECT(manifests_taken == 1);
   OK(gpufix_module_unload(module));
   EXPECT(standin_pinned_bytes() == 0 && standin_live(STANDIN_MODULE) == 0);
 }
