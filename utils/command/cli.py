@@ -93,7 +93,8 @@ def check_contents(source: Input, ir: bytes, kind: str) -> None:
     if ENTRY_POINT.search(ir):
         return
     remedy = "name one with --options kernel=NAME"
-    if b'\nsource_filename = "LLVMDialectModule"' in ir:
+    is_from_mlir = b'\nsource_filename = "LLVMDialectModule"' in ir
+    if is_from_mlir:
         remedy = (
             "mlir-translate leaves out each gpu.module, so give gpufix compile the "
             f"MLIR itself after -convert-gpu-to-nvvm or -convert-gpu-to-rocdl, or {remedy}"
@@ -108,7 +109,7 @@ def check_contents(source: Input, ir: bytes, kind: str) -> None:
     # A project may well have source files with host code alone.
     if not DEFINITION.search(ir) and not source.is_source:
         raise Failure(problem)
-    if kind in (".ptx", ".s") or not DEFINITION.search(ir):
+    if kind in (".ptx", ".s") or is_from_mlir or not DEFINITION.search(ir):
         print(f"warning: {shown(source.name)}: {problem}", file=sys.stderr)
 
 

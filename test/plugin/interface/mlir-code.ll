@@ -25,3 +25,27 @@ define amdgpu_kernel void @sizes(i32 %axis) {
 
 declare i64 @__ockl_get_num_groups(i32)
 declare i64 @__ockl_get_local_size(i32)
+
+; Only the first shuffle is MLIR's.
+; CHECK-LABEL: @shuffles(
+; CHECK: %valid = icmp ult i32 %source,
+; CHECK: %own.valid = icmp slt i32 %source, %own.end
+define i32 @shuffles(i32 %value, i32 %source) {
+  %low = call range(i32 0, 32) i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  %next = add i32 %lane, 20
+  %end = and i32 %next, -20
+  %valid = icmp slt i32 %source, %end
+  %from = select i1 %valid, i32 %source, i32 %lane
+  %byte = shl i32 %from, 2
+  %first = call i32 @llvm.amdgcn.ds.bpermute(i32 %byte, i32 %value)
+  %own.low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %own.lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %own.low)
+  %own.next = add i32 %own.lane, 20
+  %own.end = and i32 %own.next, -20
+  %own.valid = icmp slt i32 %source, %own.end
+  %own.from = select i1 %own.valid, i32 %source, i32 %own.lane
+  %own.byte = shl i32 %own.from, 2
+  %second = call i32 @llvm.amdgcn.ds.bpermute(i32 %own.byte, i32 %first)
+  ret i32 %second
+}
