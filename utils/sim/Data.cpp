@@ -169,7 +169,8 @@ Error Tensor::convertTo(const ElementType &To) {
     const uint8_t *Old = &Data[I * From.Size];
     if (To.isFloat())
       To.write(&Result[I * To.Size], From.read(Old));
-    else if (std::optional<Bytes> New = To.parse(From.format(Old)))
+    else if (std::optional<Bytes> New = To.parse(From.format(Old));
+             New && To.format(New->data()) == From.format(Old))
       copy(*New, &Result[I * To.Size]);
     else
       return createStringError("it holds " + From.format(Old) +

@@ -81,6 +81,7 @@ def bad_files() -> None:
         "huge.npy": "more than 1 GiB",
         "absent.npy": "No such file",
         "u8:a.npy": "256, which does not fit u8",
+        "i8:a.npy": "128, which does not fit i8",
     }.items():
         sim("keep", f"--arg buffer={name}", 2, cause)
     sim("keep", "--arg buffer=i32:4 --expect 0=a.npy", 2, "(300,), but the buffer's")
