@@ -33,7 +33,7 @@ struct Snapshot {
 struct Runs {
   Snapshot First;
   std::optional<Failure> Fault;
-  std::optional<std::string> Difference;
+  std::optional<std::string> Difference, Overflow;
   bool AddsFloats = false;
 };
 } // namespace
@@ -138,6 +138,22 @@ findDifference(const Snapshot &A, StringRef InA, const Snapshot &B,
   return findDifference(A.Printed, InA, B.Printed, InB);
 }
 
+/// Rounding excuses any two finite results, but no infinity or NaN beside one.
+static std::optional<std::string> findOverflow(const Snapshot &First,
+                                               const Snapshot &Other,
+                                               StringRef InOther,
+                                               const Options &Opts) {
+  Tolerance AnyFinite;
+  AnyFinite.Absolute = std::numeric_limits<double>::infinity();
+  for (auto [Index, X, Y, Given] :
+       enumerate(First.Buffers, Other.Buffers, Opts.Arguments))
+    if (Given.Element->isFloat())
+      if (auto Difference = compareBuffers(Given, X, Schedules[0].Name, Y,
+                                           InOther, AnyFinite))
+        return formatv("argument {0}, {1}", Index, *Difference);
+  return std::nullopt;
+}
+
 static Runs runSchedules(Machine &M, Launch &L, bool WithExactSums) {
   Runs Result;
   for (const Schedule &How : Schedules) {
@@ -149,13 +165,18 @@ static Runs runSchedules(Machine &M, Launch &L, bool WithExactSums) {
       Result.First.Printed = M.Output.Printed;
     if (Result.Fault)
       break;
-    if (&How == Schedules)
-      Result.First = takeSnapshot(M);
-    else
-      Result.Difference = findDifference(Result.First, Schedules[0].Name,
-                                         takeSnapshot(M), How.Name, M.Opts);
-    if (Result.Difference)
+    Snapshot Now = takeSnapshot(M);
+    if (&How == Schedules) {
+      Result.First = std::move(Now);
+      continue;
+    }
+    if (!Result.Difference)
+      Result.Difference = findDifference(Result.First, Schedules[0].Name, Now,
+                                         How.Name, M.Opts);
+    if (Result.Difference && (WithExactSums || !Result.AddsFloats))
       break;
+    if (Result.Difference && !Result.Overflow)
+      Result.Overflow = findOverflow(Result.First, Now, How.Name, M.Opts);
   }
   return Result;
 }
@@ -207,7 +228,8 @@ static Verdict checkKernel(StringRef Name,
     Results.push_back(std::move(Seen.First));
     if (Opts.Print && Results.size() == 1)
       print(Name, Results.back(), Opts);
-    if (Seen.Difference && Seen.AddsFloats) {
+    std::optional<std::string> Overflow = Seen.Overflow;
+    if (!Seen.Fault && Seen.Difference && Seen.AddsFloats) {
       DependsOnOrder = true;
       Seen = runSchedules(M, L, /*WithExactSums=*/true);
     }
@@ -223,6 +245,11 @@ static Verdict checkKernel(StringRef Name,
               (L.Code.readsActiveMask()
                    ? ", or activemask is trusted after divergence"
                    : ""));
+    if (Overflow)
+      return Report(Failed, File,
+                    "the runs differ at " + *Overflow +
+                        "\n  the order of atomic float adds decides whether "
+                        "this is finite");
     if (auto Difference = findUnexpected(Results.back(), Opts))
       return Report(Failed, File, "unexpected result at " + *Difference);
   }

@@ -132,6 +132,8 @@ def atomic_adds() -> None:
     for kernel in ("race", "returned"):
         sim(kernel, f"{data} --rtol 1", 1, "barrier is missing")
     sim("lossy", f"{OTHER} {data}", 1, "the modules differ")
+    np.save("x.npy", np.array([3e38, 3e38, -3e38, -3e38] + [0] * 188, "f4"))
+    sim("sum", data, 1, "decides whether this is finite")
 
 
 for test in (formats, narrow_floats, bad_files, outputs, tolerances, atomic_adds):
