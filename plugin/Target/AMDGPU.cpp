@@ -251,6 +251,20 @@ std::unique_ptr<GPUTarget> amdgpu::createTarget(const Function &F) {
   return std::make_unique<AMDGPUTarget>(F);
 }
 
+void amdgpu::promiseOnlyHostcalls(Function &F) {
+  for (StringRef Promise : HostcallPromises)
+    F.addFnAttr(Promise);
+  F.addFnAttr("amdgpu-agpr-alloc", "0");
+}
+
+void amdgpu::promiseNoInputs(Function &F) {
+  promiseOnlyHostcalls(F);
+  for (StringRef Promise :
+       {"amdgpu-no-flat-scratch-init", "amdgpu-no-hostcall-ptr",
+        "amdgpu-no-implicitarg-ptr", "amdgpu-no-queue-ptr"})
+    F.addFnAttr(Promise);
+}
+
 Value *amdgpu::emitLaneId(IRBuilderBase &B) {
   Value *AllLanes = B.getInt32(~0U);
   Value *Low =

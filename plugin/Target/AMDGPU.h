@@ -18,6 +18,23 @@ std::unique_ptr<GPUTarget> createTarget(const llvm::Function &F);
 /// that or to 600, which lay out the implicit arguments alike.
 unsigned getCodeObjectVersion(const llvm::Module &M);
 
+/// The promises that hold of code that sends the host a message.
+inline constexpr llvm::StringLiteral HostcallPromises[] = {
+    "amdgpu-no-agpr",           "amdgpu-no-cluster-id-x",
+    "amdgpu-no-cluster-id-y",   "amdgpu-no-cluster-id-z",
+    "amdgpu-no-default-queue",  "amdgpu-no-completion-action",
+    "amdgpu-no-dispatch-id",    "amdgpu-no-dispatch-ptr",
+    "amdgpu-no-heap-ptr",       "amdgpu-no-multigrid-sync-arg",
+    "amdgpu-no-lds-kernel-id",  "amdgpu-no-workgroup-id-x",
+    "amdgpu-no-workgroup-id-y", "amdgpu-no-workgroup-id-z",
+    "amdgpu-no-workitem-id-x",  "amdgpu-no-workitem-id-y",
+    "amdgpu-no-workitem-id-z"};
+
+/// LLVM takes a declaration to need all the inputs that a kernel can have.
+/// These state that \p F needs only those that reach the host, or none.
+void promiseOnlyHostcalls(llvm::Function &F);
+void promiseNoInputs(llvm::Function &F);
+
 /// The thread's position in its wave, whatever the wave's size.
 llvm::Value *emitLaneId(llvm::IRBuilderBase &B);
 bool isLaneId(llvm::Value &V, unsigned WaveSize);

@@ -7,6 +7,7 @@
 
 #include "Target/Intrinsics.h"
 #include "Target/GPUTarget.h"
+#include "Target/LaneMoves.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -75,7 +76,8 @@ static constexpr StringLiteral OrdinaryOnAMDGPU[] = {
     "amdgcn.is.shared", "amdgcn.class", "amdgcn.fract", "amdgcn.frexp.*",
     "amdgcn.rcp", "amdgcn.rsq", "amdgcn.sqrt", "amdgcn.exp2.f32",
     "amdgcn.log.f32", "amdgcn.sin.f32", "amdgcn.cos.f32", "amdgcn.fmed3.f32",
-    "amdgcn.trig.preop.f64", "amdgcn.sbfe.i32", "amdgcn.ubfe.i32"};
+    "amdgcn.trig.preop.f64", "amdgcn.sbfe.i32", "amdgcn.ubfe.i32",
+    "amdgcn.set.inactive.i32", "amdgcn.strict.wwm.i32"};
 
 static constexpr StringLiteral OrdinaryOnHSA[] = {
     "amdgcn.dispatch.ptr", "amdgcn.queue.ptr"};
@@ -116,6 +118,14 @@ static bool hasPlainTypes(const Function &F, Vendor V) {
   });
 }
 
+static bool isLaneMoveOfChip(const Function &F, const Chip &TheChip) {
+  if (!TheChip.isKnown())
+    return false;
+  amdgpu::LaneMoves Moves = amdgpu::getLaneMoves(TheChip);
+  return (Moves.HasRowXor && F.getName() == "llvm.amdgcn.permlanex16.i32") ||
+         (Moves.SwapsHalves && F.getName() == "llvm.amdgcn.permlane64.i32");
+}
+
 bool gpufix::isOrdinaryIntrinsic(const Function &F, const Capabilities &Caps) {
   IntrinsicName Name(F);
   if (!F.isTargetIntrinsic())
@@ -124,7 +134,7 @@ bool gpufix::isOrdinaryIntrinsic(const Function &F, const Capabilities &Caps) {
   if (!hasPlainTypes(F, Caps.vendor()))
     return false;
   if (Caps.vendor() == Vendor::AMD)
-    return Name.isIn(OrdinaryOnAMDGPU) ||
+    return Name.isIn(OrdinaryOnAMDGPU) || isLaneMoveOfChip(F, Caps.chip()) ||
            (Name.isIn(OrdinaryOnHSA) &&
             getTriple(*F.getParent()).getOS() == Triple::AMDHSA);
   if (Name.isIn(OrdinaryOnNVPTX))

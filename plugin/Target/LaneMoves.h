@@ -25,11 +25,13 @@ enum DPPControl : std::uint16_t {
   RowBroadcast15 = 0x142,
   /// The upper half reads lane 31.
   RowBroadcast31 = 0x143,
+  /// Each row reads its first lane.
+  RowShare = 0x150,
   RowXor = 0x160,
 };
 
 struct LaneMoves {
-  /// RowXor and permlanex16, which took the place of the row broadcasts.
+  /// RowShare, RowXor and permlanex16, which replaced the row broadcasts.
   bool HasRowXor;
   /// permlane64.
   bool SwapsHalves;

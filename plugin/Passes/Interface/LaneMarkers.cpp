@@ -48,6 +48,11 @@ bool gpufix::lowerLaneMarkers(Module &M, const PassContext &) {
   bool Changed = false;
   FunctionSet Asking;
   for (auto [Call, Kind] : getMarkerCalls(M, PassID::Interface)) {
+    // These are lowered after amdgpu-attributor has run.
+    if (isSubgroupCollective(Kind) && getVendor(M) == Vendor::AMD) {
+      amdgpu::promiseNoInputs(*Call->getCalledFunction());
+      Changed = true;
+    }
     if (Kind != Marker::LaneId && Kind != Marker::SubgroupSize)
       continue;
     Changed = true;

@@ -13,7 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Passes/Libcalls/Services.h"
-#include "Target/GPUTarget.h"
+#include "Target/AMDGPU.h"
 #include "Transforms/Failure.h"
 #include "Transforms/Inline.h"
 #include "Transforms/LibraryLink.h"
@@ -25,29 +25,11 @@
 using namespace llvm;
 using namespace gpufix;
 
-/// The promises that hold of the code that sends a message.
-static constexpr StringLiteral Promises[] = {
-    "amdgpu-no-agpr",           "amdgpu-no-cluster-id-x",
-    "amdgpu-no-cluster-id-y",   "amdgpu-no-cluster-id-z",
-    "amdgpu-no-default-queue",  "amdgpu-no-completion-action",
-    "amdgpu-no-dispatch-id",    "amdgpu-no-dispatch-ptr",
-    "amdgpu-no-heap-ptr",       "amdgpu-no-multigrid-sync-arg",
-    "amdgpu-no-lds-kernel-id",  "amdgpu-no-workgroup-id-x",
-    "amdgpu-no-workgroup-id-y", "amdgpu-no-workgroup-id-z",
-    "amdgpu-no-workitem-id-x",  "amdgpu-no-workitem-id-y",
-    "amdgpu-no-workitem-id-z"};
-
-static void addPromises(Function &F) {
-  for (StringRef Promise : Promises)
-    F.addFnAttr(Promise);
-  F.addFnAttr("amdgpu-agpr-alloc", "0");
-}
-
 bool gpufix::prepareFailures(Module &M) {
   Function *Fail = M.getFunction(FailureName);
   if (!Fail || getVendor(M) != Vendor::AMD)
     return false;
-  addPromises(*Fail);
+  amdgpu::promiseOnlyHostcalls(*Fail);
   return true;
 }
 
@@ -80,10 +62,10 @@ static void flatten(Function &Sender, const FunctionSet &Linked, Analyses &AM) {
   for (Function *F : Left) {
     splitSlots(*F, AM);
     F->addFnAttr(Attribute::AlwaysInline);
-    addPromises(*F);
+    amdgpu::promiseOnlyHostcalls(*F);
   }
   Sender.addFnAttr(Attribute::NoInline);
-  addPromises(Sender);
+  amdgpu::promiseOnlyHostcalls(Sender);
 }
 
 static Function &createSender(Function &User, const PassContext &Ctx) {
@@ -114,14 +96,14 @@ bool gpufix::lowerFailures(Module &M, const PassContext &Ctx) {
     Function &Sender = createSender(*Calls[0]->getFunction(), Ctx);
     Fail->replaceAllUsesWith(&Sender);
     Fail->eraseFromParent();
-    allowAllInputs(&Sender, /*Except=*/Promises);
+    allowAllInputs(&Sender, /*Except=*/amdgpu::HostcallPromises);
     return true;
   }
   for (CallBase *Call : Calls) {
     if (getVendor(M) == Vendor::NVIDIA)
       callDriver(*Call);
     else // Even a trap reads the queue's address, on gfx8.
-      allowAllInputs(Call->getFunction(), /*Except=*/Promises);
+      allowAllInputs(Call->getFunction(), /*Except=*/amdgpu::HostcallPromises);
   }
   trapAtFailures(M);
   return true;

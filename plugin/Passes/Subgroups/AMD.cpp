@@ -11,8 +11,8 @@
 // an inactive lane, as the marker does. readlane and permlane64 read whatever
 // its register holds.
 //
-// An inactive lane would not pass a partial result on. So unless all lanes are
-// proved active, a reduction turns the others on, with the identity:
+// An inactive lane would not pass a partial result on. So unless enough is
+// proved of the lanes, a reduction turns the others on, with the identity:
 //
 //   %all = set.inactive(%v, identity)
 //   %all = op(%all, update.dpp(%all, ...))    ; for each level of the tree
@@ -56,8 +56,10 @@ private:
   Value *hide(Value *V);
   Value *enterWholeWave(Value *V, Constant *ForInactive);
   Value *leaveWholeWave(Value *V);
-  Value *moveByDPP(Value *V, unsigned Control);
-  Value *moveAcrossRows(Value *V, unsigned Mask);
+  Value *moveByDPP(Value *V, unsigned Control, Constant *Missing = nullptr);
+  Value *moveAcrossRows(Value *V, uint64_t Sources,
+                        Constant *Missing = nullptr);
+  Value *reduceLeading(Value *V, Constant *Missing);
   Value *swapHalves(Value *V);
   Value *gather(Value *V, Value *Address);
   Value *readEachLane(Value *V, Value *Lane, Value *IsWanted, Value *Otherwise);
@@ -85,8 +87,9 @@ Value *WaveBuilder::hide(Value *V) {
                   [&](Value *Word) { return amdgpu::emitOpaque(B, Word); });
 }
 
-/// LLVM 19 takes the result for uniform if \p V is. So hide \p V, unless the
-/// result goes straight to an instruction that only has a vector form.
+/// LLVM takes the result for uniform if \p V is. So hide \p V, unless the
+/// result goes straight to an instruction that LLVM takes to differ among
+/// lanes.
 Value *WaveBuilder::enterWholeWave(Value *V, Constant *ForInactive) {
   if (IsWhole)
     return V;
@@ -105,26 +108,29 @@ Value *WaveBuilder::leaveWholeWave(Value *V) {
   return IsWhole ? V : callOnWords(Intrinsic::amdgcn_strict_wwm, V);
 }
 
-Value *WaveBuilder::moveByDPP(Value *V, unsigned Control) {
+/// An inactive lane gives 0, or else the word \p Missing.
+Value *WaveBuilder::moveByDPP(Value *V, unsigned Control, Constant *Missing) {
   Value *All = B.getInt32(0xf);
   return mapWords(B, V, [&](Value *Word) {
-    return B.CreateIntrinsic(B.getInt32Ty(), Intrinsic::amdgcn_update_dpp,
-                             {B.getInt32(0), Word, B.getInt32(Control),
-                              /*Rows=*/All, /*Banks=*/All,
-                              /*BoundControl=*/B.getTrue()});
+    return B.CreateIntrinsic(
+        B.getInt32Ty(), Intrinsic::amdgcn_update_dpp,
+        {Missing ? Missing : PoisonValue::get(B.getInt32Ty()), Word,
+         B.getInt32(Control), /*Rows=*/All, /*Banks=*/All,
+         /*BoundControl=*/B.getInt1(!Missing)});
   });
 }
 
-/// Reads the lane that is \p Mask away in the other row of the same half.
-Value *WaveBuilder::moveAcrossRows(Value *V, unsigned Mask) {
-  // Four bits for each lane of a row.
-  uint64_t Sources = 0xfedcba9876543210 ^ ((Mask % 16) * 0x1111111111111111U);
+/// Reads the other row of the same half. \p Sources has four bits for each
+/// lane.
+Value *WaveBuilder::moveAcrossRows(Value *V, uint64_t Sources,
+                                   Constant *Missing) {
   return mapWords(B, V, [&](Value *Word) {
-    return B.CreateIntrinsic(B.getInt32Ty(), Intrinsic::amdgcn_permlanex16,
-                             {Word, Word, B.getInt32(Lo_32(Sources)),
-                              B.getInt32(Hi_32(Sources)),
-                              /*FetchInactive=*/B.getFalse(),
-                              /*BoundControl=*/B.getTrue()});
+    return B.CreateIntrinsic(
+        B.getInt32Ty(), Intrinsic::amdgcn_permlanex16,
+        {Missing ? Missing : PoisonValue::get(B.getInt32Ty()), Word,
+         B.getInt32(Lo_32(Sources)), B.getInt32(Hi_32(Sources)),
+         /*FetchInactive=*/B.getFalse(),
+         /*BoundControl=*/B.getInt1(!Missing)});
   });
 }
 
@@ -189,7 +195,8 @@ Value *WaveBuilder::shuffleXor(Value *V, unsigned Mask) {
     return canFoldDPPIntoUsers(C.Call) ? Moved : hide(Moved);
   }
   if (Mask < 32 && Moves.HasRowXor)
-    return moveAcrossRows(V, Mask);
+    return moveAcrossRows(V, 0xfedcba9876543210 ^
+                                 (Mask % 16 * 0x1111111111111111U));
   // The pattern has five bits each to and, or and xor the lane with.
   if (Mask < 32)
     return callOnWords(Intrinsic::amdgcn_ds_swizzle, V,
@@ -250,9 +257,28 @@ Value *WaveBuilder::shuffleAny(Value *V, Value *Lane) {
   return B.CreateSelect(IsFar, leaveWholeWave(Far), Near);
 }
 
+/// For a wave of 32 whose first lanes are active. A group's first lane is then
+/// active if any is, so it can carry the group's result.
+Value *WaveBuilder::reduceLeading(Value *V, Constant *Missing) {
+  for (unsigned Mask : {1, 2, 4, 8})
+    V = emitCombine(B, C.Kind, moveByDPP(V, *getControlForXor(Mask), Missing),
+                    V);
+  Value *OtherRow = moveAcrossRows(V, 0, Missing);
+  // LLVM must not regroup the last move into a subtraction.
+  return hide(emitCombine(B, C.Kind, moveByDPP(V, amdgpu::RowShare), OtherRow));
+}
+
 Value *WaveBuilder::reduce(Value *V) {
   Type *Ty = V->getType();
   Constant *Identity = getIdentity(C.Kind, Ty);
+  bool IsPair = Ty->getScalarSizeInBits() == 64;
+  if (C.Lanes != Attendance::Any && C.Width == 32 && Ty->isIntegerTy()) {
+    if (IsWhole || Identity->isNullValue())
+      return reduceLeading(V, nullptr);
+    if (!IsPair)
+      return reduceLeading(V, Identity);
+  }
+
   // llc would quiet both operands of each minnum, so NaNs are left out first.
   Value *HasNumber = nullptr;
   if (Ty->isFloatingPointTy() && C.Kind != Marker::ReduceAdd) {
@@ -272,7 +298,6 @@ Value *WaveBuilder::reduce(Value *V) {
         callOnWords(Intrinsic::amdgcn_readlane, V, B.getInt32(Lane)));
   };
 
-  bool IsPair = Ty->getScalarSizeInBits() == 64;
   V = enterWholeWave(IsPair && !IsWhole ? hide(V) : V, Identity);
   // The lanes of a finished group agree, so a mirror does for xor 4 and xor 8.
   for (unsigned Mask : {1, 2, 7, 15})
