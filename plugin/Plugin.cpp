@@ -23,6 +23,8 @@ static constexpr Step Steps[] = {
     {PassID::Libcalls, Phase::Early, completeOpenMPRuntime},
     // Before anything asks what a call may do.
     {PassID::Libcalls, Phase::Early, markRoutines},
+    // While the regions are as flang outlined them.
+    {PassID::Libcalls, Phase::Early, limitOpenMPTeams},
     {PassID::Libcalls, Phase::Early, cutFortranFailures},
     {PassID::Libcalls, Phase::Early, multiplyComplexPowers},
     {PassID::Libcalls, Phase::Early, hideFortranTypes},

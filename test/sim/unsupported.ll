@@ -7,7 +7,7 @@
 ; RUN:   | FileCheck %s --implicit-check-not=error
 
 @elsewhere = external global i32
-@table = global ptr @reads_clock
+@table = global ptr @reads_counter
 
 define void @fine() #0 {
   %x = call i32 asm "", "=v,0"(i32 1)
@@ -15,13 +15,13 @@ define void @fine() #0 {
   ret void
 }
 
-; CHECK: error: {{.*}} 'intrinsic': unsupported: the intrinsic 'llvm.nvvm.read.ptx.sreg.clock' in 'reads_clock'
+; CHECK: error: {{.*}} 'intrinsic': unsupported: the intrinsic 'llvm.nvvm.read.ptx.sreg.pm0' in 'reads_counter'
 define void @intrinsic() #0 {
   load ptr, ptr @table
   ret void
 }
-define i32 @reads_clock() {
-  %x = call i32 @llvm.nvvm.read.ptx.sreg.clock()
+define i32 @reads_counter() {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.pm0()
   ret i32 %x
 }
 

@@ -48,6 +48,10 @@ static void readAMDPointer(Machine &M, Thread &T) {
 
 static void readLaneId(Machine &, Thread &T) { T.setResult(T.Lane); }
 
+static void readClock(Machine &M, Thread &T) {
+  T.setResult(static_cast<uint32_t>(M.Group.Steps));
+}
+
 static void readWave(Machine &M, Thread &T) {
   T.setResult(T.Index / M.chip().WaveSize);
 }
@@ -91,6 +95,7 @@ ArrayRef<Operation> gpufix::sim::idOperations() {
       {"llvm.nvvm.read.ptx.sreg.nctaid.x", readId, WorkgroupCount},
       {"llvm.nvvm.read.ptx.sreg.nctaid.y", readId, WorkgroupCount + 1},
       {"llvm.nvvm.read.ptx.sreg.nctaid.z", readId, WorkgroupCount + 2},
+      {"llvm.nvvm.read.ptx.sreg.clock", readClock},
       {"llvm.nvvm.read.ptx.sreg.dynamic_smem_size", readDynamicSharedSize},
       {"llvm.amdgcn.workitem.id.x", readAMDId, ThreadId},
       {"llvm.amdgcn.workitem.id.y", readAMDId, ThreadId + 1},

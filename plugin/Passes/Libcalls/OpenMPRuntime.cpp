@@ -55,9 +55,9 @@ static void dropLastArgument(CallInst &Call, Function &Entry) {
 }
 
 /// Byte 1 of a kernel's environment says whether its regions may nest. The
-/// optimizer will clear it, since it takes no call of the old entry for a
-/// region.
-static void allowNesting(Function &Entry) {
+/// optimizer clears it where it overlooks a region.
+static bool allowNesting(Function &Entry) {
+  bool Changed = false;
   const DataLayout &DL = Entry.getDataLayout();
   for (Instruction &I : instructions(Entry)) {
     auto *Flag = dyn_cast<LoadInst>(&I);
@@ -67,9 +67,32 @@ static void allowNesting(Function &Entry) {
     auto *Base = dyn_cast<LoadInst>(GetPointerBaseWithConstantOffset(
         Flag->getPointerOperand(), Offset, DL));
     if (Base && Offset == 1 &&
-        Base->getPointerOperand()->getName().contains("KernelEnvironmentPtr"))
+        Base->getPointerOperand()->getName().contains("KernelEnvironmentPtr")) {
       Flag->replaceAllUsesWith(ConstantInt::get(Flag->getType(), 1));
+      Changed = true;
+    }
   }
+  return Changed;
+}
+
+static bool isLoopEntry(const Function &F) {
+  return F.getName().starts_with("__kmpc_") &&
+         F.getName().contains("_static_loop_");
+}
+
+/// The optimizer overlooks the regions in a loop's body that the runtime calls,
+/// whatever the runtime's version. Only flang makes such loops.
+static bool allowNestingInLoops(Module &M) {
+  auto IsCalled = [](const Function &F) {
+    return isLoopEntry(F) && any_of(F.users(), IsaPred<CallInst>);
+  };
+  if (none_of(M, IsCalled))
+    return false;
+  bool Changed = false;
+  for (StringRef Name : {"__kmpc_parallel_51", "__kmpc_parallel_60"})
+    if (Function *Entry = findRuntimeEntry(M, Name))
+      Changed |= allowNesting(*Entry);
+  return Changed;
 }
 
 /// Outside SPMD mode, the other threads get a region through its wrapper, and
@@ -101,6 +124,7 @@ static bool bridgeParallelRegions(Module &M) {
       dropLastArgument(*Call, *Old);
       Changed = true;
     }
+  // The optimizer takes no call of the old entry for a region.
   if (Changed)
     allowNesting(*Old);
   return Changed;
@@ -132,8 +156,7 @@ static bool bridgeLoops(Module &M) {
     return false;
   bool Changed = false;
   for (Function &Entry : M) {
-    if (Entry.isDeclaration() || !Entry.getName().starts_with("__kmpc_") ||
-        !Entry.getName().contains("_static_loop_"))
+    if (Entry.isDeclaration() || !isLoopEntry(Entry))
       continue;
     SmallVector<CallInst *> Calls = findLongerCalls(Entry, Entry);
     if (!Calls.empty())
@@ -231,6 +254,7 @@ bool gpufix::completeOpenMPRuntime(Module &M, const PassContext &) {
   if (!getVendor(M) || !findRuntimeEntry(M, "__kmpc_target_init"))
     return false;
   bool Changed = bridgeParallelRegions(M);
+  Changed |= allowNestingInLoops(M);
   Changed |= bridgeLoops(M);
   Changed |= supplyCriticalLock(M);
   Changed |= supplyABIVersion(M);

@@ -9,6 +9,9 @@ namespace gpufix {
 
 bool completeOpenMPRuntime(llvm::Module &M, const PassContext &Ctx);
 
+/// Gives one thread to each team of a kernel that flang put in the wrong mode.
+bool limitOpenMPTeams(llvm::Module &M, const PassContext &Ctx);
+
 } // namespace gpufix
 
 #endif // GPUFIX_PASSES_LIBCALLS_OPENMPRUNTIME_H

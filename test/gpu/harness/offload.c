@@ -170,6 +170,12 @@ int __tgt_target_kernel(void *place, int64_t device, int32_t teams,
            a->bases[i] == a->starts[i]);
     *next++ = &values[i];
     values[i] = type & LITERAL ? (uintptr_t)a->bases[i] : declared(a->bases[i]);
+    // flang maps a variable twice if both `map` and `reduction` name it.
+    for (unsigned first = 0; first != i && !(type & LITERAL); ++first)
+      if (buffers[first] && a->starts[first] == a->starts[i]) {
+        EXPECT(a->sizes[first] == a->sizes[i] && !(type & ~a->types[first]));
+        values[i] = buffers[first];
+      }
     if (!(type & LITERAL) && !values[i])
       values[i] = buffers[i] =
           new_buffer(type & TO ? a->bases[i] : NULL, a->sizes[i]);
@@ -193,7 +199,9 @@ int __tgt_target_kernel(void *place, int64_t device, int32_t teams,
 #define HOST_ONLY(name)                                                        \
   void __kmpc_##name(void) { require(false, #name, "ran on the host"); }
 HOST_ONLY(barrier)
+HOST_ONLY(critical)
 HOST_ONLY(dist_for_static_init_4u)
+HOST_ONLY(end_critical)
 HOST_ONLY(end_reduce)
 HOST_ONLY(end_reduce_nowait)
 HOST_ONLY(for_static_fini)

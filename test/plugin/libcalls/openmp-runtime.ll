@@ -14,6 +14,11 @@
 ; CHECK: store i8 1, ptr %out
 ; CHECK-NOT: call void @llvm.assume
 
+; A runtime of the compiler's own version must allow nesting too, but only for flang's loops.
+; RUN: sed s/parallel_51/parallel_60/ %t/runtime.ll > %t/own.ll
+; RUN: cat %t/own.ll %t/loop.ll | %opt -passes='gpufix-libcalls<arch=sm_80>' -S | grep 'store i8 1, ptr %out'
+; RUN: %opt -passes='gpufix-libcalls<arch=sm_80>' -S %t/own.ll | grep 'store i8 %may_nest'
+
 ; Without the runtime, nothing tells what it will expect.
 ; RUN: cat %t/program.ll %t/declared.ll | %opt -passes='gpufix-libcalls<arch=sm_80>' -S | FileCheck %s --check-prefix=ALONE
 ; ALONE-LABEL: define {{.*}} @k(
@@ -48,6 +53,12 @@ define void @kept() {
 
 declare void @__kmpc_parallel_60(ptr, i32, i32)
 declare void @_ZN4impl15setCriticalLockEP10omp_lock_t(ptr)
+
+;--- loop.ll
+define void @loop() {
+  call void @__kmpc_for_static_loop_4u(ptr null, ptr null, ptr null, i32 9)
+  ret void
+}
 
 ;--- declared.ll
 declare void @__kmpc_for_static_loop_4u(ptr, ptr, ptr, i32, i8)

@@ -69,9 +69,22 @@ static int generic(void) {
   return report("generic", wrong);
 }
 
+/// Threads of two teams take turns at an update that is not atomic.
+static int critical(void) {
+  int turns = 0, sum = 0;
+#pragma omp target teams distribute parallel for num_teams(2) map(turns, sum)
+  for (int i = 0; i < COUNT; ++i) {
+#pragma omp critical
+    sum += ++turns;
+  }
+  return report("critical",
+                (turns != COUNT) + (sum != COUNT * (COUNT + 1) / 2));
+}
+
 int main(void) {
   int wrong = spmd();
   wrong += reduction();
   wrong += generic();
+  wrong += critical();
   return wrong != 0;
 }

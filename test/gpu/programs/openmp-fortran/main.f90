@@ -25,7 +25,7 @@ contains
     weights(3) = -7
     !$omp target update to(weights)
     total = 5
-    !$omp target teams distribute parallel do reduction(+: total)
+    !$omp target teams distribute parallel do map(total) reduction(+: total)
     do i = 1, n
       total = total + weigh(i)
     end do
@@ -97,17 +97,71 @@ contains
     end do
     wrong = count(table /= spread([(2 * j, j = 1, 8)], 2, 3))
   end function
+
+  ! A team runs the statements around a parallel loop once, and shares `total`.
+  integer function sequential() result(wrong)
+    integer :: table(8, 3), sums(3), total, i, j
+    table = 1
+    sums = 0
+    !$omp target map(table, sums)
+    sums(1) = sums(1) + 1
+    !$omp parallel do
+    do i = 1, 8
+      table(i, 1) = table(i, 1) + sums(1)
+    end do
+    !$omp end target
+    !$omp target teams distribute private(total) map(table, sums)
+    do j = 1, 3
+      total = j
+      !$omp parallel do reduction(+: total)
+      do i = 1, 8
+        total = total + table(i, j)
+      end do
+      sums(j) = sums(j) + total
+    end do
+    wrong = count(sums /= [18, 10, 11])
+    ! The optimizer would run this in SPMD mode, with a `last` for each thread.
+    !$omp target map(table)
+    block
+      integer :: last
+      last = 0
+      !$omp parallel do reduction(+: last)
+      do i = 1, 8
+        last = last + i
+      end do
+      !$omp parallel do
+      do i = 1, 8
+        table(i, 1) = last
+      end do
+    end block
+    !$omp end target
+    wrong = wrong + count(table(:, 1) /= 36)
+    ! The output statement keeps this region in generic mode.
+    !$omp target teams map(table)
+    if (table(1, 1) == 0) print *, 'unset'
+    !$omp distribute parallel do
+    do i = 1, 8
+      table(i, 2) = 5
+    end do
+    !$omp distribute parallel do
+    do i = 1, 8
+      table(i, 3) = 5
+    end do
+    !$omp end target teams
+    wrong = wrong + count(table(:, 2:) /= 5)
+  end function
 end module
 
 program main
   use regions
   implicit none
-  integer :: wrong(5)
+  integer :: wrong(6)
   wrong(1) = spmd()
   wrong(2) = reduction()
   wrong(3) = generic()
   wrong(4) = descriptor()
   wrong(5) = nested()
+  wrong(6) = sequential()
   print *, 'wrong:', wrong
   if (any(wrong /= 0)) stop 1
 end program
