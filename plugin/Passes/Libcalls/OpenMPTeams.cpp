@@ -63,13 +63,13 @@ private:
 };
 } // namespace
 
-static StringRef getEntryName(const Instruction &I) {
+static StringRef getCalledName(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return Call ? Call->getCalledOperand()->getName() : "";
 }
 
 /// Flang declares its math functions without attributes.
-static bool isPureMath(const Instruction &I) {
+static bool isMathCall(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   return Callee && isUndefinedMath(*Callee) &&
@@ -108,7 +108,7 @@ void TeamWalk::track(Instruction &I) {
     return V->getType()->isPointerTy() || V->getType()->isStructTy();
   };
   Value *Slot = nullptr;
-  if (isa<AllocaInst>(I) || getEntryName(I) == "malloc") {
+  if (isa<AllocaInst>(I) || getCalledName(I) == "malloc") {
     Slot = &I;
   } else if (isa<LoadInst>(I) && MayPoint(&I) && getSlot(Base)) {
     Slot = isa<Argument>(Base) ? Fields.lookup({getSlot(Base), Offset})
@@ -152,7 +152,7 @@ Function *TeamWalk::enter(CallBase &Call, bool &InParallel) {
 bool TeamWalk::isHazardInParallel(Instruction &I) {
   if (isa<LoadInst>(I) && Stale.contains(getSlot(I.getOperand(0))))
     return true;
-  SawCritical |= getEntryName(I) == "__kmpc_critical";
+  SawCritical |= getCalledName(I) == "__kmpc_critical";
   if (!I.mayWriteToMemory() && !I.isAtomic())
     return false;
   unsigned First = isa<StoreInst>(I) ? 1 : 0;
@@ -166,7 +166,8 @@ bool TeamWalk::isHazardInParallel(Instruction &I) {
     for (Value *Target : {Slot, Data}) {
       if (!Shared.contains(Target))
         continue;
-      if (I.isAtomic() || SawCritical || Stale.contains(Target))
+      if ((I.isAtomic() && !I.use_empty()) || SawCritical ||
+          Stale.contains(Target))
         return true;
       Written.insert(Target);
     }
@@ -175,7 +176,7 @@ bool TeamWalk::isHazardInParallel(Instruction &I) {
 }
 
 bool TeamWalk::isHazardOutside(Instruction &I) const {
-  StringRef Name = getEntryName(I);
+  StringRef Name = getCalledName(I);
   if (I.isLifetimeStartOrEnd() || Name.starts_with("llvm.stack") ||
       Name.starts_with("omp_get_") || Name == "malloc" || Name == "free" ||
       Name.starts_with("__kmpc_target_") ||
@@ -198,7 +199,7 @@ bool TeamWalk::isHazardOutside(Instruction &I) const {
     Value *Slot = getSlot(I.getOperand(0));
     return !Slot || (Pointees.contains(Slot) && !Pointees.lookup(Slot));
   }
-  return I.mayWriteToMemory() && !isPureMath(I);
+  return I.mayWriteToMemory() && !isMathCall(I);
 }
 
 Instruction *TeamWalk::findHazard(Function &F, bool InParallel) {
@@ -206,7 +207,7 @@ Instruction *TeamWalk::findHazard(Function &F, bool InParallel) {
     for (Instruction &I : *Block) {
       // In SPMD mode a reduction ends its construct, and leaves the result with
       // thread 0, which is where the reduction across teams looks for it.
-      if (IsSPMD && getEntryName(I).ends_with("_reduce_nowait_v2"))
+      if (IsSPMD && getCalledName(I).ends_with("_reduce_nowait_v2"))
         return nullptr;
       track(I);
       if (!InParallel && Slots.lookup(&I) == &I)
