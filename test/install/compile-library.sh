@@ -9,6 +9,8 @@ prefix=$work/prefix
 cmake --install "$BUILD" --prefix "$prefix" --component runtime
 fails_with "holds no compile library" configure -DCOMPONENTS=Compile
 cmake --install "$BUILD" --prefix "$prefix" --component compile
+grep 'LLVM Exceptions' "$prefix/share/doc/gpufix-compile-$major/copyright"
+grep 'BSD 2-Clause' "$prefix/share/doc/gpufix-compile-$major/llvm/xxhash.h"
 configure -DCOMPONENTS=Compile
 cmake --build out
 out/compile

@@ -79,8 +79,14 @@ if(TARGET gpufix_compile)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME compile)
   set(versioned gpufix-compile-${LLVM_VERSION_MAJOR})
   install(TARGETS gpufix_compile DESTINATION ${home})
-  install(FILES LICENSE RENAME copyright
-    DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/${versioned})
+  set(doc ${CMAKE_INSTALL_DATAROOTDIR}/doc/${versioned})
+  install(FILES LICENSE RENAME copyright DESTINATION ${doc})
+  # LLVM's licence is ours, but a few of its parts have notices of their own.
+  foreach(notice Support/ConvertUTF.h Support/xxhash.h Support/LICENSE.TXT)
+    install(FILES ${LLVM_INCLUDE_DIR}/llvm/${notice} DESTINATION ${doc}/llvm OPTIONAL)
+  endforeach()
+  install(FILES ${LLVM_INSTALL_PREFIX}/../../share/doc/llvm-${LLVM_VERSION_MAJOR}-dev/copyright
+    DESTINATION ${doc}/llvm OPTIONAL)
   configure_file(utils/cmake/compile.pc.in ${staged}/${versioned}.pc @ONLY)
   install(FILES ${staged}/${versioned}.pc DESTINATION ${pkgconfig_dir})
 endif()
