@@ -14,8 +14,10 @@
 #include "Passes/Libcalls/Libcalls.h"
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
+#include "Support/Embedding.h"
 #include "Target/ChipChecks.h"
 #include "Target/DriverSymbols.h"
+#include "Target/MathLibrary.h"
 #include "Transforms/Reach.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -117,6 +119,18 @@ static bool isMissing(GlobalValue &Symbol, const Reach::Link &Via) {
          !(Via.At && isChipCheck(*Via.At->getFunction()));
 }
 
+static std::string adviseOnMissing(GlobalValue &Symbol, const Options &Opts) {
+  MathLibrary Math(*getVendor(*Symbol.getParent()));
+  if (auto *F = dyn_cast<Function>(&Symbol);
+      F && (MathSymbol::find(*F) || Math.owns(F->getName())))
+    if (Error E = Math.bitcode().find(Opts.DeviceLibs).takeError())
+      return toString(std::move(E));
+  // The library's loadable output is always a whole program.
+  return Embedding::Current ? "define it in this module"
+                            : "link in the module that defines it, or build "
+                              "without whole-program and link afterwards";
+}
+
 bool gpufix::checkSymbols(Module &M, const PassContext &Ctx) {
   if (!getVendor(M) || !isWholeProgram(Ctx))
     return false;
@@ -125,8 +139,7 @@ bool gpufix::checkSymbols(Module &M, const PassContext &Ctx) {
     if (isMissing(*Symbol, Via) && !Live.Named.contains(Symbol))
       reportError(Via.At ? Place(*Via.At) : Place(M),
                   describe(*Symbol) + " is not defined, but " +
-                      describeChain(Live, Symbol) +
-                      "; link in the module that defines it, or build without "
-                      "whole-program and link afterwards");
+                      describeChain(Live, Symbol) + "; " +
+                      adviseOnMissing(*Symbol, Ctx.Opts));
   return Live.prune();
 }
