@@ -198,6 +198,8 @@ bool Job::emit() {
   Module &M = S.module();
   if (!isForGPU(M))
     return S.fail("the IR has not become a GPU's; leave out disable=interface");
+  if (Plugin.Manifest.empty())
+    return S.fail("there is no manifest; leave out disable=manifest");
   if (Form == GPUFIX_OUTPUT_LOADABLE && !hasEntryPoint(M))
     return S.fail("there is no kernel, so a driver could launch nothing; name "
                   "one with the option kernel=NAME");

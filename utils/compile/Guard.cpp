@@ -6,8 +6,8 @@
 // Signal handlers belong to the whole process. Ours are there only while some
 // work runs, and pass on the signals of every other thread.
 //
-// The work has a new thread, so the caller's stack size and rounding mode do
-// not matter, and abandoned work leaves no thread-local state behind.
+// The work has a new thread, so the caller's stack size, rounding mode and
+// locale do not matter, and abandoned work leaves no thread-local state behind.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,6 +17,7 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/raw_ostream.h"
 #include <cfenv>
+#include <clocale>
 #include <csetjmp>
 #include <csignal>
 #include <mutex>
@@ -173,6 +174,8 @@ static void *runThread(void *Run) {
     sigdelset(&Blocked, Signal.Number);
   pthread_sigmask(SIG_SETMASK, &Blocked, nullptr);
   std::fesetenv(FE_DFL_ENV);
+  static auto *const Plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  uselocale(Plain);
   // A crash may be the stack's overflow, which leaves this end of it alone.
   char Spare[1 << 16];
   stack_t Ours = {Spare, 0, sizeof Spare}, Before;
@@ -198,6 +201,9 @@ bool gpufix::runGuarded(function_ref<bool()> Work, std::string &Log) {
   pthread_attr_setstacksize(&Settings, size_t{32} << 20);
   // A frame must not step over the guard pages.
   pthread_attr_setguardsize(&Settings, size_t{1} << 20);
+  // The work uses this thread's stack, so a cancellation must wait for it.
+  int Cancellation;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Cancellation);
   countRuns(+1);
   pthread_t Thread;
   if (HasKey && pthread_create(&Thread, &Settings, runThread, &Run) == 0)
@@ -205,6 +211,7 @@ bool gpufix::runGuarded(function_ref<bool()> Work, std::string &Log) {
   else
     Log += "error: gpufix: the system gave no thread to compile on\n";
   countRuns(-1);
+  pthread_setcancelstate(Cancellation, nullptr);
   pthread_attr_destroy(&Settings);
   if (*Run.Cause)
     Log += ("error: gpufix: LLVM failed while " + Twine(Run.Activity) + ": " +

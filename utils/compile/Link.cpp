@@ -12,6 +12,7 @@
 #include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <mutex>
+#include <pthread.h>
 
 using namespace llvm;
 using namespace gpufix;
@@ -85,9 +86,16 @@ gpufix::createOutput(StringRef Path, size_t Size, unsigned /*Flags*/) {
 
 void gpufix::keepOptions() {}
 
+static std::mutex LinkLock;
+
+/// A child that is forked during a link would wait for that link for ever.
+[[gnu::constructor]] static void forkBetweenLinks() {
+  auto Unlock = [] { LinkLock.unlock(); };
+  pthread_atfork([] { LinkLock.lock(); }, Unlock, Unlock);
+}
+
 bool gpufix::linkCodeObject(std::string &Code, std::string &Log) {
-  static std::mutex Lock;
-  std::scoped_lock Locked(Lock);
+  std::scoped_lock Locked(LinkLock);
   LinkFiles Own = {Code, ""};
   auto Link = [&] {
     setActivity("linking");

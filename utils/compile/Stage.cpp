@@ -23,6 +23,11 @@
 using namespace llvm;
 using namespace gpufix;
 
+namespace llvm {
+/// NVPTX's, from a header that is not installed.
+[[gnu::weak]] void clearAnnotationCache(const Module *);
+} // namespace llvm
+
 /// Each stage may find the same again.
 static void addOnce(std::string &Log, StringRef Message) {
   std::string Lines = Message.rtrim().str() + "\n";
@@ -67,6 +72,13 @@ Stage::Stage(std::string &Log) : Log(Log) {
   [[maybe_unused]] static const bool IsSetUp = setUpLLVM();
   Context.setDiagnosticHandler(std::make_unique<LoggingHandler>(Log));
   Context.enableDebugTypeODRUniquing();
+}
+
+// NVPTX remembers annotations by address, and only its printer forgets them.
+// A later module at this one's address would get its kernels and their bounds.
+Stage::~Stage() {
+  if (M && clearAnnotationCache)
+    clearAnnotationCache(M.get());
 }
 
 bool Stage::fail(const Twine &Message) {
@@ -122,7 +134,29 @@ static bool isBrokenAnywhere(Module &M, raw_ostream &Report,
   return IsBroken;
 }
 
+/// NVPTX crashes on a bad one while it holds a lock that every compile needs.
+static bool isBrokenAnnotation(const MDNode *Entry) {
+  auto IsNumber = [](const MDOperand &Value) {
+    return mdconst::dyn_extract_or_null<ConstantInt>(Value) != nullptr;
+  };
+  if (Entry->getNumOperands() % 2 == 0)
+    return true;
+  for (unsigned I = 1; I != Entry->getNumOperands(); I += 2) {
+    auto *Key = dyn_cast_or_null<MDString>(Entry->getOperand(I));
+    auto *List = dyn_cast_or_null<MDNode>(Entry->getOperand(I + 1));
+    if (!Key || !(List && Key->getString() == "grid_constant"
+                      ? all_of(List->operands(), IsNumber)
+                      : IsNumber(Entry->getOperand(I + 1))))
+      return true;
+  }
+  return false;
+}
+
 bool Stage::verify() {
+  if (NamedMDNode *Annotations = M->getNamedMetadata("nvvm.annotations");
+      Annotations && any_of(Annotations->operands(), isBrokenAnnotation))
+    return fail("the IR is invalid: each entry of !nvvm.annotations must be a "
+                "symbol, and then pairs of a name and an integer");
   unsigned Version = getDebugMetadataVersionFromModule(*M);
   if (Version != DEBUG_METADATA_VERSION && StripDebugInfo(*M))
     Context.diagnose(DiagnosticInfoDebugMetadataVersion(*M, Version));

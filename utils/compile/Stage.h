@@ -14,6 +14,7 @@ namespace gpufix {
 class Stage {
 public:
   explicit Stage(std::string &Log);
+  ~Stage();
 
   /// Reads text or bitcode, and does not verify it.
   bool read(const std::string &IR);

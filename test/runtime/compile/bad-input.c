@@ -21,6 +21,7 @@ static void check_arguments(void) {
   REFUSED("unknown option 'fast'", small, "sm_80", "fast");
   REFUSED("writes no file", small, "sm_80", "manifest=m.json");
   REFUSED("disable=interface", KERNEL(""), "sm_80", "disable=interface");
+  REFUSED("disable=manifest", small, "sm_80", "disable=manifest");
   COMPILES(small, "amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-", "");
 
   size_t bytes = strlen(small);
@@ -39,6 +40,11 @@ static void check_modules(const char *chip) {
   REFUSED("'missing'",
           "declare void @missing()\n" KERNEL("call void @missing()"), chip,
           NULL);
+  REFUSED(".bc is not under absent",
+          "declare float @sinf(float)\n" KERNEL(
+              "%a = load float, ptr %p\n%b = call float @sinf(float %a)\n"
+              "store float %b, ptr %p"),
+          chip, "device-libs=absent");
   COMPILES(small, chip, NULL);
 }
 
@@ -56,6 +62,11 @@ static void check_back_ends(void) {
           "%a = call i32 asm sideeffect \"s_nop 0\", \"={nowhere}\"()\nstore "
           "i32 %a, ptr %p"),
       "gfx942", NULL);
+  REFUSED(
+      "!nvvm.annotations",
+      KERNEL(
+          "") "!nvvm.annotations = !{!0}\n!0 = !{ptr @k, !\"texture\", !\"8\"}",
+      "sm_80", NULL);
   // Only lld sees this symbol.
   REFUSED("undefined symbol: nowhere",
           "module asm \".data\"\nmodule asm \".quad nowhere\"\n" KERNEL(""),

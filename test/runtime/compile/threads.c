@@ -1,5 +1,5 @@
 // Threads with small stacks get the code that one thread does, while another
-// thread's compiles fail.
+// thread's compiles fail. No compile inherits anything from an earlier one.
 //
 // RUN: clang -D_GNU_SOURCE -pthread %s %with_compile -o %t && %t
 
@@ -23,7 +23,30 @@ static void *work(void *first) {
   return NULL;
 }
 
+#define BOUNDED(threads)                                                       \
+  "target triple = \"nvptx64-nvidia-cuda\"\n"                                  \
+  "declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n"                             \
+  "define void @k(ptr %p) {\n"                                                 \
+  "%t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n"                           \
+  "%wave = lshr i32 %t, 6\nstore i32 %wave, ptr %p\nret void\n}\n"             \
+  "!nvvm.annotations = !{!0}\n"                                                \
+  "!0 = !{ptr @k, !\"kernel\", i32 1, !\"maxntidx\", i32 " threads "}"
+
+/// NVPTX remembers a kernel's bounds by its address, which may be used again.
+static void check_bounds(void) {
+  static const char narrow[] = BOUNDED("32");
+  for (int i = 0; i < 2 * rounds; ++i) {
+    gpufix_compilation_free(gpufix_compile(narrow, strlen(narrow), "sm_80", 3,
+                                           NULL, GPUFIX_OUTPUT_IR));
+    gpufix_compilation *wide = compile(BOUNDED("1024"), "sm_80", NULL);
+    const char *code = gpufix_compilation_code(wide, NULL);
+    EXPECT(code && strstr(code, "%tid.x"));
+    gpufix_compilation_free(wide);
+  }
+}
+
 int main(void) {
+  check_bounds();
   for (int i = 0; i < 2; ++i)
     expected[i] = compile(small, chips[i], NULL);
   pthread_attr_t settings;
