@@ -137,7 +137,9 @@ static bool usesLanes(Function &F) {
   return any_of(instructions(F), [](Instruction &I) {
     auto *Call = dyn_cast<IntrinsicInst>(&I);
     return Call &&
-           is_contained({Intrinsic::amdgcn_mbcnt_lo, Intrinsic::amdgcn_ballot},
+           is_contained({Intrinsic::amdgcn_mbcnt_lo, Intrinsic::amdgcn_ballot,
+                         Intrinsic::amdgcn_update_dpp,
+                         Intrinsic::amdgcn_ds_bpermute},
                         Call->getIntrinsicID());
   });
 }

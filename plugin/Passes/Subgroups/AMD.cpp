@@ -176,8 +176,9 @@ std::optional<unsigned> WaveBuilder::getControlForXor(unsigned Mask) const {
 }
 
 /// llc folds a DPP move into its user. That goes wrong for an integer
-/// subtraction or shift, whose reversed form moves the other operand, and where
-/// llc swaps the operands to fit a constant in.
+/// subtraction or shift, whose reversed form moves the other operand. It also
+/// does if the other operand is a constant, which llc may swap with the moved
+/// one, or is uniform, which gfx1100 cannot encode. So that one must be hidden.
 static bool canFoldDPPIntoUsers(const CallBase &Shuffle) {
   const Value *V = Shuffle.getArgOperand(0);
   return !isa<Constant>(V) && all_of(Shuffle.users(), [&](const User *U) {
@@ -191,8 +192,12 @@ Value *WaveBuilder::shuffleXor(Value *V, unsigned Mask) {
   if (Mask == 0)
     return V;
   if (std::optional<unsigned> Control = getControlForXor(Mask)) {
-    Value *Moved = moveByDPP(V, *Control);
-    return canFoldDPPIntoUsers(C.Call) ? Moved : hide(Moved);
+    if (!canFoldDPPIntoUsers(C.Call))
+      return hide(moveByDPP(V, *Control));
+    Value *Hidden = hide(V);
+    for (User *U : C.Call.users())
+      U->replaceUsesOfWith(V, Hidden);
+    return moveByDPP(Hidden, *Control);
   }
   if (Mask < 32 && Moves.HasRowXor)
     return moveAcrossRows(V, 0xfedcba9876543210 ^
@@ -239,13 +244,14 @@ Value *WaveBuilder::shuffleAny(Value *V, Value *Lane) {
   Lane = B.CreateAnd(Lane, C.Width - 1);
   Value *Address = B.CreateShl(Lane, 2);
   // If an operand turned out to be uniform, LLVM would fold ds_bpermute as
-  // though all lanes were active.
-  if (!IsWhole) {
+  // though all lanes were active and in its reach.
+  bool ReachesAll = C.Width == 32 || Moves.GathersAcrossHalves;
+  if (!IsWhole)
     V = hide(V);
+  if (!IsWhole || !ReachesAll)
     Address = hide(Address);
-  }
   Value *Near = gather(V, Address);
-  if (C.Width == 32 || Moves.GathersAcrossHalves)
+  if (ReachesAll)
     return Near;
 
   Value *IsFar =
@@ -260,6 +266,7 @@ Value *WaveBuilder::shuffleAny(Value *V, Value *Lane) {
 /// For a wave of 32 whose first lanes are active. A group's first lane is then
 /// active if any is, so it can carry the group's result.
 Value *WaveBuilder::reduceLeading(Value *V, Constant *Missing) {
+  V = hide(V);
   for (unsigned Mask : {1, 2, 4, 8})
     V = emitCombine(B, C.Kind, moveByDPP(V, *getControlForXor(Mask), Missing),
                     V);
@@ -298,7 +305,8 @@ Value *WaveBuilder::reduce(Value *V) {
         callOnWords(Intrinsic::amdgcn_readlane, V, B.getInt32(Lane)));
   };
 
-  V = enterWholeWave(IsPair && !IsWhole ? hide(V) : V, Identity);
+  // The first step folds a DPP move too, so it needs an opaque operand.
+  V = enterWholeWave(IsPair || IsWhole ? hide(V) : V, Identity);
   // The lanes of a finished group agree, so a mirror does for xor 4 and xor 8.
   for (unsigned Mask : {1, 2, 7, 15})
     V = Combine(moveByDPP(V, *getControlForXor(Mask)), V);

@@ -16,9 +16,11 @@
 #include "Passes/Subgroups/LaneFlow.h"
 #include "Passes/Subgroups/Warps.h"
 #include "Support/Diagnostics.h"
+#include "Target/ChipChecks.h"
 #include "Transforms/Calls.h"
 #include "Transforms/Inline.h"
 #include "Transforms/Slots.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -74,6 +76,19 @@ static void finishCollective(CallBase &Call, Value *Result) {
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Operands);
 }
 
+/// In a workgroup of one thread, llc takes all values for uniform and drops the
+/// reads of other lanes. So this answers without any.
+static Value *emitForOneLane(IRBuilderBase &B, const Collective &C) {
+  Value *V = C.Call.getArgOperand(0);
+  if (C.Kind == Marker::Ballot)
+    return B.CreateZExt(B.CreateIsNotNull(V), B.getInt64Ty());
+  if (C.Kind != Marker::Shuffle)
+    return V;
+  Value *Lane = B.CreateAnd(C.Call.getArgOperand(1), C.Width - 1);
+  return B.CreateSelect(B.CreateIsNull(Lane), V,
+                        Constant::getNullValue(V->getType()));
+}
+
 static void lowerInWaves(Function &F, Analyses &AM) {
   LaneSites Sites(F, {}, AM);
   std::unique_ptr<GPUTarget> Target = GPUTarget::get(F);
@@ -85,20 +100,33 @@ static void lowerInWaves(Function &F, Analyses &AM) {
     }
     return;
   }
+  requireChipAndWaveSize(F);
   LaneFlow Flow(F, Sites.Blocks, Target->waveSize());
-  UniformityInfo &Uniformity = AM.get<UniformityInfoAnalysis>(F);
-  SmallVector<Collective, 8> Collectives;
-  for (CallBase *Call : Sites.Calls)
-    if (std::optional<Marker> Kind = getCollectiveKind(*Call))
-      Collectives.push_back(
-          {*Call, *Kind, Target->waveSize(),
-           Flow.getAttendance(*Call->getParent()),
-           Kind == Marker::Shuffle &&
-               !Uniformity.isDivergentUse(Call->getArgOperandUse(1))});
-  for (const Collective &C : Collectives) {
+  SmallVector<Collective, 8> Shuffles;
+  bool IsAlone = getMaxThreads(F, *Target) == 1;
+  auto Lower = [&](const Collective &C) {
     IRBuilder<> B(&C.Call);
-    finishCollective(C.Call, emitForAMD(B, C));
+    finishCollective(C.Call, IsAlone ? emitForOneLane(B, C) : emitForAMD(B, C));
+  };
+  // The others go first, for LLVM to see that their results are uniform.
+  for (CallBase *Call : Sites.Calls) {
+    std::optional<Marker> Kind = getCollectiveKind(*Call);
+    if (!Kind)
+      continue;
+    Collective C = {*Call, *Kind, Target->waveSize(),
+                    Flow.getAttendance(*Call->getParent())};
+    if (Kind == Marker::Shuffle)
+      Shuffles.push_back(C);
+    else
+      Lower(C);
   }
+  // Without a back end, LLVM takes every value for uniform.
+  if (!Shuffles.empty() && AM.get<TargetIRAnalysis>(F).hasBranchDivergence()) {
+    UniformityInfo &Uniformity = AM.get<UniformityInfoAnalysis>(F);
+    for (Collective &C : Shuffles)
+      C.HasUniformLane = !Uniformity.isDivergentUse(C.Call.getArgOperandUse(1));
+  }
+  for_each(Shuffles, Lower);
 }
 
 static void lowerInWarps(Function &F, const FunctionSet &Masked, Analyses &AM) {

@@ -34,6 +34,33 @@
 ; RUN: not %opt -passes='gpufix<arch=gfx1100>' -disable-output %t/lanes.ll 2>&1 | FileCheck %s --check-prefix=LANES --implicit-check-not=error:
 ; RUN: not %opt -passes='gpufix<arch=sm_80>' -disable-output %t/lanes.ll 2>&1 | FileCheck %s --check-prefix=FOREIGN
 
+; A reduction is for one width, so a later link must not give it the other.
+; RUN: %opt -passes='gpufix<arch=gfx1100>' -S %t/sum.ll | FileCheck %s --check-prefix=SUM
+
+; LLVM must not fold a ds_bpermute that reaches half the wave into a readlane.
+; RUN: %opt -passes='gpufix<arch=gfx1100>' %t/late.ll | opt -passes=instcombine -S | FileCheck %s --check-prefix=LATE
+
+;--- sum.ll
+declare i32 @__gpufix_reduce_add_i32(i32)
+; SUM: define {{.*}} @sum({{.*}} #[[OWN:[0-9]+]]
+; SUM: attributes #[[OWN]] = {{.*}}"+wavefrontsize32"
+define i32 @sum(i32 %x) {
+  %sum = call i32 @__gpufix_reduce_add_i32(i32 %x)
+  ret i32 %sum
+}
+
+;--- late.ll
+declare i32 @__gpufix_lane_id()
+declare i32 @__gpufix_shuffle_i32(i32, i32)
+; LATE-COUNT-2: call i32 @llvm.amdgcn.ds.bpermute(
+define void @k(ptr %out) "gpufix.kernel" "gpufix.subgroup-size"="64" "gpufix.workgroup-size"="64,1,1" {
+  %own = call i32 @__gpufix_lane_id()
+  %zero = xor i32 %own, %own
+  %v = call i32 @__gpufix_shuffle_i32(i32 %own, i32 %zero)
+  store i32 %v, ptr %out
+  ret void
+}
+
 ;--- mixed.ll
 @__oclc_wavefrontsize64 = linkonce_odr addrspace(4) constant i8 0
 declare i32 @__gpufix_thread_id(i32)

@@ -8,6 +8,8 @@
 // RUN: %{compile} -O2 --offload-arch=gfx1100 | FileCheck %s --check-prefixes=CHECK,RDNA,WIDE
 // RUN: %{compile} -O0 --offload-arch=gfx90a | FileCheck %s --check-prefix=O0
 // RUN: %{compile} -O0 --offload-arch=gfx1100 -mwavefrontsize64 | FileCheck %s --check-prefix=O0
+// The assembler rejects what llc folds into a DPP move that gfx1100 cannot encode.
+// RUN: %{compile} -O2 --offload-arch=gfx1100 | llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -o /dev/null
 // O0-NOT: __gpufix_{{shuffle|reduce}}
 // O0: quad_perm
 
@@ -85,6 +87,28 @@ GLOBAL void some_lanes(int64_t *data, int64_t uniform) {
 // CHECK: v_readlane_b32
 GLOBAL GPUFIX_WORKGROUP_SIZE(128, 1, 1) void all_lanes(float *data) {
   OWN = __gpufix_reduce_max_f32(OWN);
+}
+
+// CHECK-LABEL: {{^}}uniform_values:
+GLOBAL GPUFIX_WORKGROUP_SIZE(64, 1, 1) void uniform_values(float *data, int64_t count, float x) {
+  float size = __builtin_fabsf(x);
+  OWN = __gpufix_reduce_add_i64(count) + __gpufix_reduce_add_f32(size) +
+        size * __gpufix_shuffle_f32(size, __gpufix_lane_id() ^ 2);
+}
+
+// CHECK-LABEL: {{^}}voted_lane:
+// CHECK-NOT: ds_
+// CHECK: s_endpgm
+GLOBAL void voted_lane(int *data) {
+  OWN = __gpufix_shuffle_i32(OWN, __builtin_ctzll(__gpufix_ballot(OWN)));
+}
+
+// llc would drop the reads of other lanes here.
+// CHECK-LABEL: {{^}}one_thread:
+// CHECK-NOT: {{_dpp|v_permlane|ds_}}
+// CHECK: s_endpgm
+GLOBAL GPUFIX_WORKGROUP_SIZE(1, 1, 1) void one_thread(int *data) {
+  OWN = __gpufix_reduce_min_i32(OWN) + __gpufix_shuffle_i32(OWN, __gpufix_lane_id() ^ 32);
 }
 
 // No kernel needs a hidden argument for a marker.
