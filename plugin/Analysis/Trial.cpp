@@ -10,6 +10,7 @@
 #include "Analysis/Trial.h"
 #include "Analysis/ControlFlow.h"
 #include "Support/Embedding.h"
+#include "Target/ChipChecks.h"
 #include "Target/GPUTarget.h"
 #include "Target/Intrinsics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -229,6 +230,8 @@ Outcome gpufix::tryInPlace(ArrayRef<Instruction *> Places,
       B.CreateRet(Result->isVoidTy() ? nullptr : PoisonValue::get(Result));
     }
     dropNamesAndDebugInfo(M);
+    // A check may be for other functions, with another wave size.
+    M.setModuleInlineAsm(getOwnAssembly(M));
     compile(M, For);
   };
   return runIsolated(Work, SecondsInPlace);

@@ -40,6 +40,20 @@
 ; LLVM must not fold a ds_bpermute that reaches half the wave into a readlane.
 ; RUN: %opt -passes='gpufix<arch=gfx1100>' %t/late.ll | opt -passes=instcombine -S | FileCheck %s --check-prefix=LATE
 
+; The back end's trial of va_start must not trip on the other width's check.
+; RUN: %opt -passes='gpufix<arch=gfx1100>' -disable-output %t/trial.ll
+
+;--- trial.ll
+declare i32 @__gpufix_lane_id()
+define i32 @narrow() {
+  %lane = call i32 @__gpufix_lane_id()
+  ret i32 %lane
+}
+define void @wide(ptr %list, ...) "gpufix.subgroup-size"="64" {
+  call void @llvm.va_start.p0(ptr %list)
+  ret void
+}
+
 ;--- sum.ll
 declare i32 @__gpufix_reduce_add_i32(i32)
 ; SUM: define {{.*}} @sum({{.*}} #[[OWN:[0-9]+]]
