@@ -16,6 +16,7 @@
 #include "Analysis/UseSummaries.h"
 #include "Passes/Passes.h"
 #include "Passes/Steps.h"
+#include "Passes/Subgroups/Warps.h"
 #include "Support/Attributes.h"
 #include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -304,7 +305,8 @@ static bool isUsable(const MarkerInfo &Info, CallBase &Call) {
 }
 
 bool gpufix::verifyOutput(Module &M, const PassContext &Ctx) {
-  bool MayLowerLater = Ctx.IsBeforeLink || isRunAgainLater();
+  bool MayLowerLater =
+      Ctx.IsBeforeLink || isRunAgainLater() || awaitsOpenMPRuntime(M);
   bool HadErrors = hasErrors(M);
   bool HasShared = SharedBuffers::hasAny(M);
   SharedLayout Layout(M);

@@ -93,11 +93,19 @@ Function &gpufix::appendParameters(Function &F, ArrayRef<Type *> Types) {
 }
 
 void gpufix::appendOperands(CallBase &Call, ArrayRef<Value *> More) {
+  // Variable arguments stay last.
+  auto *Callee = cast<Function>(Call.getCalledOperand());
+  size_t Place =
+      Callee->isVarArg() ? Callee->arg_size() - More.size() : Call.arg_size();
   SmallVector<Value *, 8> Operands(Call.args());
-  append_range(Operands, More);
+  Operands.insert(Operands.begin() + Place, More.begin(), More.end());
+  AttributeList Old = Call.getAttributes();
+  SmallVector<AttributeSet, 8> Attributes;
+  for (unsigned Index = 0; Index != Call.arg_size(); ++Index)
+    Attributes.push_back(Old.getParamAttrs(Index));
+  Attributes.insert(Attributes.begin() + Place, More.size(), AttributeSet());
   SmallVector<OperandBundleDef, 1> Bundles;
   Call.getOperandBundlesAsDefs(Bundles);
-  auto *Callee = cast<Function>(Call.getCalledOperand());
   IRBuilder<> B(&Call);
   CallBase *New = nullptr;
   if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
@@ -106,7 +114,8 @@ void gpufix::appendOperands(CallBase &Call, ArrayRef<Value *> More) {
   else
     New = B.CreateCall(Callee, Operands, Bundles);
   New->setCallingConv(Call.getCallingConv());
-  New->setAttributes(Call.getAttributes());
+  New->setAttributes(AttributeList::get(Call.getContext(), Old.getFnAttrs(),
+                                        Old.getRetAttrs(), Attributes));
   New->removeFnAttr(Attribute::Memory);
   New->takeName(&Call);
   Call.replaceAllUsesWith(New);

@@ -6,7 +6,22 @@
 // RUN: %opt -passes='gpufix-interface<device-code;kernel=in_turn;arch=gfx1100>' -disable-output %t.bc
 // RUN: clang -O0 -c -emit-llvm -I%root/runtime/include %s -o %t.bc
 // RUN: %opt -passes='gpufix-interface<device-code;kernel=copied;arch=gfx1100>' -disable-output %t.bc
+// RUN: clang -O2 -g -c -emit-llvm -DPLAIN %s -o %t.bc
+// RUN: not %opt -passes='gpufix-interface<device-code;kernel=merged;arch=gfx1100>' -disable-output %t.bc 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=MERGED
 
+#ifdef PLAIN
+int __gpufix_lane_id(void);
+int __gpufix_reduce_add_i32(int);
+
+// MERGED: error: {{.*}}in 'merged': {{.*}}works across a subgroup, but
+void merged(int *data) {
+  if (__gpufix_lane_id() % 2)
+    *data = __gpufix_reduce_add_i32(1);
+  else
+    *data = __gpufix_reduce_add_i32(2);
+}
+#else
 #include <gpufix/device.h>
 
 __attribute__((noinline)) static void add_up(volatile int *data) {
@@ -37,3 +52,4 @@ void in_turn(volatile int *data) {
   if (__gpufix_thread_id(0) < 32)
     add_up(data);
 }
+#endif

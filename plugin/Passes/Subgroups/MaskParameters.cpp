@@ -13,14 +13,40 @@
 
 #include "Analysis/Kernels.h"
 #include "Passes/Subgroups/Warps.h"
+#include "Support/Diagnostics.h"
 #include "Transforms/Signature.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 
 using namespace llvm;
 using namespace gpufix;
 
+/// A call that gives \p F's address to a function of another module.
+static CallBase *findHandover(Function &F) {
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallBase>(U);
+        Call && Call->getCalledFunction() &&
+        Call->getCalledFunction()->isDeclaration() && !isa<IntrinsicInst>(Call))
+      return Call;
+  return nullptr;
+}
+
+bool gpufix::awaitsOpenMPRuntime(Module &M) {
+  return any_of(M, [](Function &F) {
+    CallBase *Call = F.isDeclaration() ? nullptr : findHandover(F);
+    return Call && Call->getCalledFunction()->getName().starts_with("__kmpc_");
+  });
+}
+
 static void callOnlyDirectly(Function &Helper) {
+  if (CallBase *Call = findHandover(Helper))
+    reportError(*Call, describe(Helper) +
+                           " reaches a ballot, a shuffle or a "
+                           "reduction, and on NVIDIA's chips " +
+                           describe(*Call) +
+                           " in another module cannot tell it which lanes are "
+                           "active; link the two as IR first");
   Module &M = *Helper.getParent();
   SmallVector<CallBase *, 8> Indirect;
   for (Function &F : M)

@@ -31,6 +31,23 @@ static Value *emitShfl(IRBuilderBase &B, Intrinsic::ID Form, Value *Members,
   });
 }
 
+/// llc and ptxas may fuse a plain add with a product that feeds it. A lane
+/// would then round its neighbour's product and not its own, and the sums would
+/// differ.
+static Value *emitWarpStep(IRBuilderBase &B, Marker Kind, Value *Own,
+                           Value *Other) {
+  Type *Ty = Own->getType();
+  if (Kind != Marker::ReduceAdd || Ty->isIntegerTy())
+    return emitCombine(B, Kind, Own, Other);
+  DenormalMode Mode =
+      B.GetInsertBlock()->getParent()->getDenormalMode(Ty->getFltSemantics());
+  Intrinsic::ID ForFloat = Mode.Output == DenormalMode::PreserveSign
+                               ? Intrinsic::nvvm_add_rn_ftz_f
+                               : Intrinsic::nvvm_add_rn_f;
+  return emitIntrinsic(B, Ty->isFloatTy() ? ForFloat : Intrinsic::nvvm_add_rn_d,
+                       {Own, Other});
+}
+
 static Value *emitHasLane(IRBuilderBase &B, Value *Mask, Value *Lane) {
   return B.CreateIsNotNull(
       B.CreateAnd(B.CreateLShr(Mask, B.CreateAnd(Lane, LastLane)), 1));
@@ -72,11 +89,11 @@ static Value *reduceLeadingLanes(IRBuilderBase &B, Marker Kind, Value *V,
     Value *Operand =
         Distance == 1 ? B.getInt32(1) : emitSiblingStart(B, Lane, Distance);
     Value *Pair = nullptr;
-    Value *Both = emitCombine(B, Kind, V, mapWords(B, V, [&](Value *Word) {
-                                Pair = emitIntrinsic(
-                                    B, Form, {Members, Word, Operand, Last});
-                                return B.CreateExtractValue(Pair, 0);
-                              }));
+    Value *Both = emitWarpStep(B, Kind, V, mapWords(B, V, [&](Value *Word) {
+                                 Pair = emitIntrinsic(
+                                     B, Form, {Members, Word, Operand, Last});
+                                 return B.CreateExtractValue(Pair, 0);
+                               }));
     V = Kind == Marker::ReduceAdd
             ? B.CreateSelect(B.CreateExtractValue(Pair, 1), Both, V)
             : Both;
@@ -95,7 +112,7 @@ static Value *reduceAnyLanes(IRBuilderBase &B, Marker Kind, Value *V,
       Source = B.CreateSub(
           B.getInt32(LastLane),
           B.CreateBinaryIntrinsic(Intrinsic::ctlz, Sibling, B.getFalse()));
-    Value *Both = emitCombine(
+    Value *Both = emitWarpStep(
         B, Kind, V,
         emitShfl(B, Intrinsic::nvvm_shfl_sync_idx_i32, Members, V, Source));
     V = B.CreateSelect(B.CreateIsNotNull(Sibling), Both, V);
@@ -127,8 +144,8 @@ Value *gpufix::emitForNVIDIA(IRBuilderBase &B, const Collective &C,
   if (C.Lanes == Attendance::Any)
     return reduceAnyLanes(B, C.Kind, V, Members, Active());
   for (unsigned Distance = 1; Distance != WarpSize; Distance *= 2)
-    V = emitCombine(B, C.Kind, V,
-                    emitShfl(B, Intrinsic::nvvm_shfl_sync_bfly_i32, Members, V,
-                             B.getInt32(Distance)));
+    V = emitWarpStep(B, C.Kind, V,
+                     emitShfl(B, Intrinsic::nvvm_shfl_sync_bfly_i32, Members, V,
+                              B.getInt32(Distance)));
   return V;
 }

@@ -9,34 +9,71 @@
 // test an opaque copy of their condition. That is always legal. An exit after a
 // constant number of trips stays as it is, so that the loop can be unrolled.
 //
+// LLVM also makes one loop of two that start at the same place, and a loop of a
+// tail recursion. Either brings lanes together that were apart. So an empty
+// instruction keeps an inner loop's start its own, and a recursion stays one.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/ControlFlow.h"
+#include "Analysis/Kernels.h"
 #include "Passes/Subgroups/Subgroups.h"
 #include "Target/GPUTarget.h"
 #include "Target/Lockstep.h"
 #include "Transforms/Slots.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
 using namespace gpufix;
 
-static bool canSkipCall(const Loop &L, const FunctionSet &Reaching,
-                        const DominatorTree &DT) {
-  SmallVector<BasicBlock *, 2> Latches;
-  L.getLoopLatches(Latches);
-  auto IsCollective = [&](Instruction &I) {
+static bool mayCall(BasicBlock &BB, const FunctionSet &Callees) {
+  return any_of(BB, [&](Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);
     return Call && (Call->isIndirectCall() ||
-                    Reaching.contains(Call->getCalledFunction()));
-  };
-  return any_of(L.blocks(), [&](BasicBlock *BB) {
-    return any_of(*BB, IsCollective) && any_of(Latches, [&](BasicBlock *Latch) {
-             return !DT.dominates(BB, Latch);
-           });
+                    Callees.contains(Call->getCalledFunction()));
   });
+}
+
+/// The helpers that may return without one of the calls that they can make.
+static FunctionSet findSkippingHelpers(const FunctionSet &Reaching,
+                                       Analyses &AM) {
+  SmallVector<Function *, 8> Found;
+  for (Function *F : Reaching) {
+    if (F->isDeclaration())
+      continue;
+    auto &PDT = AM.get<PostDominatorTreeAnalysis>(*F);
+    if (any_of(*F, [&](BasicBlock &BB) {
+          return mayCall(BB, Reaching) && !PDT.dominates(&BB, &F->front());
+        }))
+      Found.push_back(F);
+  }
+  return withCallers(Found);
+}
+
+static bool canSkipCall(const Loop &L, const FunctionSet &Reaching,
+                        const FunctionSet &Skipping, const DominatorTree &DT) {
+  SmallVector<BasicBlock *, 2> Latches;
+  L.getLoopLatches(Latches);
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    bool IsOnEachTrip = all_of(
+        Latches, [&](BasicBlock *Latch) { return DT.dominates(BB, Latch); });
+    return mayCall(*BB, IsOnEachTrip ? Skipping : Reaching);
+  });
+}
+
+/// A helper's outermost loop may be an inner one after inlining.
+static void keepStartApart(Loop &L) {
+  if (L.isOutermost() && isKernel(*L.getHeader()->getParent()))
+    return;
+  for (BasicBlock *Pred : predecessors(L.getHeader())) {
+    if (L.contains(Pred))
+      continue;
+    IRBuilder<> B(Pred->getTerminator());
+    emitIntrinsic(B, Intrinsic::sideeffect)->setConvergent();
+  }
 }
 
 static void hideCondition(Instruction &Exit) {
@@ -63,14 +100,22 @@ bool gpufix::pinSubgroupLoops(Module &M, const PassContext &Ctx) {
     Declared->setDoesNotThrow();
   }
   FunctionSet Reaching = withCallers(Markers.getArrayRef());
+  Analyses &AM = Ctx.analyses();
+  FunctionSet Skipping = findSkippingHelpers(Reaching, AM);
   for (Function *F : Reaching) {
     if (F->isDeclaration() || F->hasOptNone())
       continue;
-    Analyses &AM = Ctx.analyses();
+    if (!isKernel(*F) && (isRecursive(*F) || F->hasAddressTaken()))
+      F->addFnAttr("disable-tail-calls", "true");
     SmallVector<Loop *, 4> Loops =
         AM.get<LoopAnalysis>(*F).getLoopsInPreorder();
+    for (Loop *L : Loops)
+      if (any_of(L->blocks(),
+                 [&](BasicBlock *BB) { return mayCall(*BB, Reaching); }))
+        keepStartApart(*L);
     erase_if(Loops, [&](Loop *L) {
-      return !canSkipCall(*L, Reaching, AM.get<DominatorTreeAnalysis>(*F));
+      return !canSkipCall(*L, Reaching, Skipping,
+                          AM.get<DominatorTreeAnalysis>(*F));
     });
     if (Loops.empty())
       continue;

@@ -22,7 +22,9 @@
 #include "Transforms/Slots.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -129,11 +131,18 @@ static void lowerInWaves(Function &F, Analyses &AM) {
   for_each(Shuffles, Lower);
 }
 
-static void lowerInWarps(Function &F, const FunctionSet &Masked, Analyses &AM) {
+static bool mayEndThread(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Asm ? StringRef(Asm->getAsmString()).contains("exit")
+             : Call && Call->getIntrinsicID() == Intrinsic::nvvm_exit;
+}
+
+/// With \p HasExits, a lane may end where the control flow does not show it.
+static void lowerInWarps(Function &F, const FunctionSet &Masked, bool HasExits,
+                         Analyses &AM) {
   LaneSites Sites(F, Masked, AM);
   DenseMap<BasicBlock *, MemberMask> Masks = emitMemberMasks(F, Sites.Blocks);
-  // A lane may end in the middle of a helper, unseen by its caller.
-  bool HasExits = F.getParent()->getFunction("llvm.nvvm.exit");
   DenseMap<BasicBlock *, Value *> ActiveLanes;
   for (auto [Call, BB] : zip_equal(Sites.Calls, Sites.Blocks)) {
     IRBuilder<> B(Call);
@@ -150,7 +159,8 @@ static void lowerInWarps(Function &F, const FunctionSet &Masked, Analyses &AM) {
                        emitForNVIDIA(B, {*Call, *Kind, WarpSize, Mask.Lanes},
                                      Mask.Members, Active));
     else
-      Call->setArgOperand(Call->arg_size() - 1, Active());
+      Call->setArgOperand(Call->getFunctionType()->getNumParams() - 1,
+                          Active());
   }
 }
 
@@ -170,6 +180,8 @@ bool gpufix::lowerSubgroups(Module &M, const PassContext &Ctx) {
     return true;
   }
 
+  if (awaitsOpenMPRuntime(M))
+    return true;
   FunctionSet Reaching = withCallers(Holders.getArrayRef());
   if (!Ctx.Opts.WholeProgram && getKernels(M).empty()) {
     // A link of IR will bring this library's callers.
@@ -182,7 +194,9 @@ bool gpufix::lowerSubgroups(Module &M, const PassContext &Ctx) {
                       "in the kernel's module, or link the two as IR first");
   }
   FunctionSet Masked = addMaskParameters(Holders.getArrayRef());
+  bool HasExits = any_of(
+      M, [](Function &F) { return any_of(instructions(F), mayEndThread); });
   for (Function *F : Masked)
-    lowerInWarps(*F, Masked, Ctx.analyses());
+    lowerInWarps(*F, Masked, HasExits, Ctx.analyses());
   return true;
 }

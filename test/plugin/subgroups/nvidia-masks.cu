@@ -79,6 +79,38 @@ GLOBAL void by_key(int *data) {
   }
 }
 
+// Nor where the condition is in a helper.
+static DEVICE bool serve(int *data, int key) {
+  if ((data[ID] & 7) != key)
+    return false;
+  data[ID] = SUM(ID);
+  return true;
+}
+GLOBAL void by_key_in_helper(int *data) {
+  for (int key = 0; !serve(data, key);)
+    ++key;
+}
+
+// Lanes wait for each other after the inner loop.
+GLOBAL void loops_with_one_start(unsigned *data) {
+  unsigned x = data[ID], sum = 0;
+  do {
+    do {
+      sum = sum * 3 + SUM(1);
+      x /= 2;
+    } while (x & 1);
+  } while (x & 6);
+  data[ID] = sum;
+}
+
+// An fma would round the neighbour's product, and not the lane's own.
+// CHECK-LABEL: @dot(
+// CHECK-NOT: fadd
+// CHECK-COUNT-5: @llvm.nvvm.add.rn.f(
+WHOLE dot(int *data) {
+  data[ID] = __gpufix_reduce_add_f32(data[ID] % 100 * 0.1f);
+}
+
 // CHECK-LABEL: @calls_helper(
 // CHECK: call {{.*}}@count(i32 {{.*}}, i32 %
 // CHECK-LABEL: define internal {{.*}}@count(

@@ -8,6 +8,7 @@
 //
 // Unlike a barrier's, such copies cannot be merged again, since the source may
 // have had a call in each arm. So calls that may be copies are an error.
+// So is one that was merged from two, which only debug information shows.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,8 +34,12 @@ static bool showsOptimization(Function &F) {
          });
 }
 
-/// One of \p Calls that some lanes may make in place of another of them.
+/// One of \p Calls that some lanes may make in place of another call.
 static CallBase *findPartedCall(Function &F, ArrayRef<CallBase *> Calls) {
+  // A call that stands for those of two lines has line 0.
+  for (CallBase *Call : Calls)
+    if (Call->getDebugLoc() && Call->getDebugLoc().getLine() == 0)
+      return Call;
   if (Calls.size() < 2)
     return nullptr;
   Divergence Threads(F, isKernel(F) ? Divergence::getSameArguments(F)
