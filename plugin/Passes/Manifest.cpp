@@ -13,6 +13,7 @@
 #include "Support/Compat.h"
 #include "Support/Embedding.h"
 #include "Support/SymbolNames.h"
+#include "Target/NVPTX.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
@@ -120,9 +121,15 @@ bool gpufix::writeManifest(Module &M, const PassContext &Ctx) {
       hasErrors(M))
     return false;
   StringRef Chip = findManifestChip(M, Ctx.Opts);
+  if (Chip.empty() && getVendor(M) == Vendor::NVIDIA && any_of(M, isKernel)) {
+    Chip = nvptx::DefaultChip;
+    reportWarning(M, "the manifest is for llc's default, " + Chip +
+                         ", because nothing names the chip; add the option "
+                         "arch=, as in arch=sm_90");
+  }
   if (Chip.empty()) {
     StringRef Problem = "cannot write the manifest, because nothing names the "
-                        "chip; add the option arch=, as in arch=sm_90";
+                        "chip; add the option arch=CHIP";
     // clang tells the chip only on functions, and a file may have none.
     if (none_of(M, isKernel))
       reportWarning(M, Problem);

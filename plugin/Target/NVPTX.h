@@ -10,6 +10,9 @@ namespace gpufix::nvptx {
 /// The address space of kernel parameters.
 inline constexpr unsigned ParameterSpace = 101;
 
+/// What llc compiles for unless it is told a chip. Later chips run that PTX.
+inline constexpr llvm::StringLiteral DefaultChip = "sm_30";
+
 std::unique_ptr<GPUTarget> createTarget(const llvm::Function &F);
 
 /// The value of __CUDA_ARCH: 900 for sm_90a, and 0 for an unknown chip.
