@@ -1,12 +1,13 @@
-// The CPU's optimizer copies a subgroup call, unless it is convergent.
+// The CPU's optimizer copies or merges a subgroup call, unless it is convergent.
 // RUN: clang -O2 -c -emit-llvm -I%root/runtime/include %s -o %t.bc
 // RUN: %opt -passes='gpufix-interface<device-code;kernel=guarded;arch=gfx1100>' -S %t.bc | FileCheck %s
 // RUN: not %opt -passes='gpufix-interface<device-code;kernel=copied;arch=gfx1100>' -disable-output %t.bc 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=COPIED
-// RUN: %opt -passes='gpufix-interface<device-code;kernel=in_turn;arch=gfx1100>' -disable-output %t.bc
+// RUN: clang -O2 -fconvergent-functions -c -emit-llvm -I%root/runtime/include %s -o %t.bc
+// RUN: %opt -passes='gpufix-interface<device-code;kernel=copied;arch=gfx1100>' -disable-output %t.bc
 // RUN: clang -O0 -c -emit-llvm -I%root/runtime/include %s -o %t.bc
 // RUN: %opt -passes='gpufix-interface<device-code;kernel=copied;arch=gfx1100>' -disable-output %t.bc
-// RUN: clang -O2 -g -c -emit-llvm -DPLAIN %s -o %t.bc
+// RUN: clang -O2 -c -emit-llvm -DPLAIN %s -o %t.bc
 // RUN: not %opt -passes='gpufix-interface<device-code;kernel=merged;arch=gfx1100>' -disable-output %t.bc 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MERGED
 
@@ -45,11 +46,5 @@ void copied(volatile int *data) {
   add_up(data);
   if (lane == 0)
     data[1] = 1;
-}
-
-void in_turn(volatile int *data) {
-  add_up(data);
-  if (__gpufix_thread_id(0) < 32)
-    add_up(data);
 }
 #endif
