@@ -1,13 +1,7 @@
 //===- Plugin.cpp - Registration and pipeline order -----------------------===//
 
-#include "Passes/AddressSpaces/Regions.h"
-#include "Passes/Interface/SubgroupSize.h"
-#include "Passes/Libcalls/Fortran/Fortran.h"
-#include "Passes/Libcalls/OpenMPRuntime.h"
 #include "Passes/Passes.h"
-#include "Passes/Registers/VideoInstructions.h"
 #include "Passes/Steps.h"
-#include "Passes/Subgroups/Subgroups.h"
 #include "Support/Compat.h"
 #include "Target/GPUTarget.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -18,6 +18,11 @@ bool checkContracts(llvm::Module &M, const PassContext &Ctx);
 bool eraseDeadHelpers(llvm::Module &M, const PassContext &Ctx);
 bool lowerInterface(llvm::Module &M, const PassContext &Ctx);
 bool dissolveDescriptors(llvm::Module &M, const PassContext &Ctx);
+bool selectSubgroupSizes(llvm::Module &M, const PassContext &Ctx);
+bool spreadSubgroupSizes(llvm::Module &M, const PassContext &Ctx);
+bool lowerLaneMarkers(llvm::Module &M, const PassContext &Ctx);
+bool pinSubgroupLoops(llvm::Module &M, const PassContext &Ctx);
+bool lowerSubgroups(llvm::Module &M, const PassContext &Ctx);
 bool mergeBarriers(llvm::Module &M, const PassContext &Ctx);
 bool recordParameters(llvm::Module &M, const PassContext &Ctx);
 
@@ -46,6 +51,7 @@ bool markUnwrittenLoads(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-address-spaces
 bool proveAddressSpaces(llvm::Module &M, const PassContext &Ctx);
+bool sinkCapturedSlots(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-global-to-lds
 bool prepareCopies(llvm::Module &M, const PassContext &Ctx);
@@ -64,6 +70,7 @@ bool widenCopies(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-registers
 bool reduceLiveValues(llvm::Module &M, const PassContext &Ctx);
+bool expandVideoInstructions(llvm::Module &M, const PassContext &Ctx);
 bool sinkConstantLoads(llvm::Module &M, const PassContext &Ctx);
 bool hideLoopCounters(llvm::Module &M, const PassContext &Ctx);
 
@@ -83,6 +90,9 @@ bool cutFortranFailures(llvm::Module &M, const PassContext &Ctx);
 bool hideFortranTypes(llvm::Module &M, const PassContext &Ctx);
 bool alignFortranOverlays(llvm::Module &M, const PassContext &Ctx);
 bool supplyFortran(llvm::Module &M, const PassContext &Ctx);
+bool multiplyComplexPowers(llvm::Module &M, const PassContext &Ctx);
+bool completeOpenMPRuntime(llvm::Module &M, const PassContext &Ctx);
+bool limitOpenMPTeams(llvm::Module &M, const PassContext &Ctx);
 
 // gpufix-legalize
 bool prepareAtomics(llvm::Module &M, const PassContext &Ctx);

@@ -9,6 +9,7 @@
 #include "Analysis/DirectLoads.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Markers.h"
+#include "Analysis/OpenMPRegions.h"
 #include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
 #include "Analysis/SharedLayout.h"
@@ -16,7 +17,6 @@
 #include "Analysis/UseSummaries.h"
 #include "Passes/Passes.h"
 #include "Passes/Steps.h"
-#include "Passes/Subgroups/Warps.h"
 #include "Support/Attributes.h"
 #include "Support/Compat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -306,7 +306,7 @@ static bool isUsable(const MarkerInfo &Info, CallBase &Call) {
 
 bool gpufix::verifyOutput(Module &M, const PassContext &Ctx) {
   bool MayLowerLater =
-      Ctx.IsBeforeLink || isRunAgainLater() || awaitsOpenMPRuntime(M);
+      Ctx.IsBeforeLink || isRunAgainLater() || handsCodeToOpenMP(M);
   bool HadErrors = hasErrors(M);
   bool HasShared = SharedBuffers::hasAny(M);
   SharedLayout Layout(M);

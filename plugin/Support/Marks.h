@@ -24,6 +24,10 @@ inline constexpr llvm::StringLiteral KernelAttr = "gpufix.kernel";
 inline constexpr llvm::StringLiteral WorkgroupSizeAttr =
     "gpufix.workgroup-size";
 
+/// On a function, with the width that it needs. The user writes it, and
+/// gpufix-interface turns it into the back end's feature.
+inline constexpr llvm::StringLiteral SubgroupSizeAttr = "gpufix.subgroup-size";
+
 /// On an argument of __gpufix_launch that the kernel reads in the host's
 /// memory. gpufix-launch reads it.
 inline constexpr llvm::StringLiteral IndirectAttr = "gpufix.indirect";

@@ -43,6 +43,9 @@ inline constexpr Capability GridConstant{70, 77, Capability::Absent};
 /// A kernel takes more than about 4 KiB of parameters.
 inline constexpr Capability LargeParameters{70, 81};
 
+/// One instruction reduces a warp's 32-bit integers.
+inline constexpr Capability Redux{80, 0, Capability::Absent};
+
 inline constexpr Capability BFloatFMA{80, 0, Capability::Absent};
 /// One instruction computes a rough tanh of a float. sm_75 has it too, but only
 /// with a newer PTX than its default, and llc ignores what a function states.

@@ -34,3 +34,11 @@ std::string MathLibrary::getSymbol(const MathFunction &Row, Type &Ty,
           (Ty.isFloatTy() ? "f" : ""))
       .str();
 }
+
+bool gpufix::isUndefinedMath(const Function &F) {
+  if (!F.isDeclaration() || F.isIntrinsic() || F.hasExternalWeakLinkage())
+    return false;
+  std::optional<MathSymbol> Symbol = MathSymbol::find(F);
+  return Symbol ? Symbol->IsReserved
+                : MathLibrary(*getVendor(*F.getParent())).owns(F.getName());
+}

@@ -29,6 +29,10 @@ private:
   Vendor Maker;
 };
 
+/// Whether a call of the declaration \p F may be of a math library. It is
+/// not if another file may define \p F.
+bool isUndefinedMath(const llvm::Function &F);
+
 } // namespace gpufix
 
 #endif // GPUFIX_TARGET_MATHLIBRARY_H

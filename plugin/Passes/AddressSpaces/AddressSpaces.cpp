@@ -18,9 +18,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Kernels.h"
+#include "Analysis/OpenMPRegions.h"
 #include "Analysis/Origins.h"
 #include "Analysis/PointerUses.h"
-#include "Passes/AddressSpaces/Regions.h"
+#include "Passes/AddressSpaces/RegionModel.h"
 #include "Passes/AddressSpaces/WindowAddresses.h"
 #include "Passes/Passes.h"
 #include "llvm/ADT/MapVector.h"

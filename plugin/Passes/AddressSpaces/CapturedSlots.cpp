@@ -13,8 +13,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/OpenMPRegions.h"
 #include "Analysis/PointerUses.h"
-#include "Passes/AddressSpaces/Regions.h"
+#include "Passes/Passes.h"
 #include "Target/GPUTarget.h"
 #include "Transforms/Calls.h"
 #include "Transforms/Simplify.h"

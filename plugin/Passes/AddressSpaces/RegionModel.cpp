@@ -15,8 +15,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Passes/AddressSpaces/RegionModel.h"
 #include "Analysis/ControlFlow.h"
-#include "Passes/AddressSpaces/Regions.h"
+#include "Analysis/OpenMPRegions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"

@@ -11,7 +11,7 @@
 
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Markers.h"
-#include "Passes/Interface/SubgroupSize.h"
+#include "Passes/Passes.h"
 #include "Support/Compat.h"
 #include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"

@@ -13,11 +13,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Passes/Interface/SubgroupSize.h"
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
+#include "Analysis/WaveSize.h"
 #include "Passes/Interface/Interface.h"
+#include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
+#include "Support/Marks.h"
 #include "Target/ChipChecks.h"
 #include "Target/DeviceLibrary.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,24 +31,6 @@
 
 using namespace llvm;
 using namespace gpufix;
-
-static constexpr StringLiteral WidthSetting = "__oclc_wavefrontsize";
-static constexpr StringLiteral WidthIntrinsic = "llvm.amdgcn.wavefrontsize";
-
-static bool readsWidth(Function &F, ArrayRef<StringRef> Sources) {
-  return any_of(instructions(F), [&](Instruction &I) {
-    return any_of(I.operands(), [&](Value *Operand) {
-      return any_of(Sources, [&](StringRef Source) {
-        return Operand->stripPointerCasts()->getName().starts_with(Source);
-      });
-    });
-  });
-}
-
-bool gpufix::asksForWaveSize(Function &F) {
-  return readsWidth(F,
-                    {WidthSetting, WidthIntrinsic, "__gpufix_subgroup_size"});
-}
 
 static SmallVector<StringRef, 8> listFeatures(const Function &F) {
   SmallVector<StringRef, 8> Features;
@@ -200,7 +184,7 @@ WidthSpreader::findEdges(Function &Root) const {
   FunctionSet Found;
   Found.insert(&Root);
   for (size_t Next = 0; Next != Found.size(); ++Next) {
-    bool Chooses = readsWidth(*Found[Next], {WidthSetting, WidthIntrinsic});
+    bool Chooses = readsChipsWaveSize(*Found[Next]);
     auto Add = [&](CallBase *Call, Function *Callee) {
       // A library may branch on the width, to a function for each.
       if (unsigned Own = Stated.lookup(Callee);

@@ -9,7 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/ControlFlow.h"
-#include "Passes/Interface/SubgroupSize.h"
+#include "Analysis/WaveSize.h"
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Target/GPUTarget.h"

@@ -12,8 +12,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Passes/Libcalls/OpenMPRuntime.h"
 #include "Passes/Libcalls/Supply.h"
+#include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Target/AMDGPU.h"
 #include "Target/GPUTarget.h"

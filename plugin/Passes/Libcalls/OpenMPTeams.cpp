@@ -16,11 +16,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Passes/AddressSpaces/Regions.h"
-#include "Passes/Libcalls/OpenMPRuntime.h"
-#include "Passes/Math/Operations.h"
+#include "Analysis/OpenMPRegions.h"
+#include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Target/GPUTarget.h"
+#include "Target/MathLibrary.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"

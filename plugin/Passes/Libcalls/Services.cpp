@@ -14,7 +14,6 @@
 
 #include "Passes/Libcalls/Services.h"
 #include "Analysis/ControlFlow.h"
-#include "Passes/Interface/SubgroupSize.h"
 #include "Passes/Libcalls/Libcalls.h"
 #include "Passes/Passes.h"
 #include "Support/Diagnostics.h"

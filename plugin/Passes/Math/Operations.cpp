@@ -96,14 +96,6 @@ std::optional<MathOperation> gpufix::matchUndefined(CallBase &Call,
   return Op;
 }
 
-bool gpufix::isUndefinedMath(const Function &F) {
-  if (!F.isDeclaration() || F.isIntrinsic() || F.hasExternalWeakLinkage())
-    return false;
-  std::optional<MathSymbol> Symbol = MathSymbol::find(F);
-  return Symbol ? Symbol->IsReserved
-                : MathLibrary(*getVendor(*F.getParent())).owns(F.getName());
-}
-
 SmallVector<MathOperation, 0> gpufix::findMathOperations(Module &M) {
   // A null row is for an undefined function.
   DenseMap<Value *, const MathFunction *> Callees;

@@ -33,10 +33,6 @@ llvm::SmallVector<MathOperation, 0> findMathOperations(llvm::Module &M);
 std::optional<MathOperation> matchUndefined(llvm::CallBase &Call,
                                             llvm::Function &Callee);
 
-/// Whether a call of the declaration \p F may be an operation. It is not if
-/// another file may define \p F.
-bool isUndefinedMath(const llvm::Function &F);
-
 } // namespace gpufix
 
 #endif // GPUFIX_PASSES_MATH_OPERATIONS_H

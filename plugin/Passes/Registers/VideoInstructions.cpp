@@ -13,7 +13,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Passes/Registers/VideoInstructions.h"
+#include "Passes/Passes.h"
 #include "Support/Diagnostics.h"
 #include "Target/GPUTarget.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -32,13 +32,6 @@ static CallBase *findHandover(Function &F) {
   return nullptr;
 }
 
-bool gpufix::awaitsOpenMPRuntime(Module &M) {
-  return any_of(M, [](Function &F) {
-    CallBase *Call = F.isDeclaration() ? nullptr : findHandover(F);
-    return Call && Call->getCalledFunction()->getName().starts_with("__kmpc_");
-  });
-}
-
 static void callOnlyDirectly(Function &Helper) {
   if (CallBase *Call = findHandover(Helper))
     reportError(*Call, describe(Helper) +

@@ -129,7 +129,6 @@ static Intrinsic::ID getRedux(Marker Kind) {
 
 Value *gpufix::emitForNVIDIA(IRBuilderBase &B, const Collective &C,
                              Value *Members, function_ref<Value *()> Active) {
-  static constexpr Capability Redux{80, 0, Capability::Absent};
   Value *V = C.Call.getArgOperand(0);
   if (C.Kind == Marker::Ballot)
     return B.CreateZExt(emitVote(B, Members, B.CreateIsNotNull(V)),
@@ -137,7 +136,7 @@ Value *gpufix::emitForNVIDIA(IRBuilderBase &B, const Collective &C,
   if (C.Kind == Marker::Shuffle)
     return emitWarpShuffle(B, C, Members, Active);
   if (V->getType()->isIntegerTy(32) &&
-      getCapabilities(*C.Call.getFunction()).has(Redux))
+      getCapabilities(*C.Call.getFunction()).has(nvptx::Redux))
     return emitIntrinsic(B, getRedux(C.Kind), {V, Members});
   if (C.Lanes == Attendance::Leading)
     return reduceLeadingLanes(B, C.Kind, V, Members, Active());

@@ -17,6 +17,7 @@
 
 #include "Analysis/ControlFlow.h"
 #include "Analysis/Kernels.h"
+#include "Passes/Passes.h"
 #include "Passes/Subgroups/Subgroups.h"
 #include "Target/GPUTarget.h"
 #include "Target/Lockstep.h"

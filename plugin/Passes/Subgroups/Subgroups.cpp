@@ -11,6 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Kernels.h"
+#include "Analysis/OpenMPRegions.h"
+#include "Passes/Passes.h"
 #include "Passes/Steps.h"
 #include "Passes/Subgroups/AMD.h"
 #include "Passes/Subgroups/LaneFlow.h"
@@ -180,7 +182,7 @@ bool gpufix::lowerSubgroups(Module &M, const PassContext &Ctx) {
     return true;
   }
 
-  if (awaitsOpenMPRuntime(M))
+  if (handsCodeToOpenMP(M))
     return true;
   FunctionSet Reaching = withCallers(Holders.getArrayRef());
   if (!Ctx.Opts.WholeProgram && getKernels(M).empty()) {

@@ -9,11 +9,6 @@
 
 namespace gpufix {
 
-/// Keeps LLVM from moving a ballot, a shuffle or a reduction out of its loop.
-bool pinSubgroupLoops(llvm::Module &M, const PassContext &Ctx);
-/// Replaces those markers with the chip's instructions.
-bool lowerSubgroups(llvm::Module &M, const PassContext &Ctx);
-
 /// What is proved about the lanes that make a call together.
 enum class Attendance : std::uint8_t {
   /// They are all the lanes of a whole subgroup.

@@ -18,10 +18,6 @@ struct MemberMask {
   Attendance Lanes = Attendance::Any;
 };
 
-/// Whether \p M has regions for OpenMP's runtime to call, but not that runtime.
-/// It is linked as IR, and must pass the masks on.
-bool awaitsOpenMPRuntime(llvm::Module &M);
-
 /// Gives each helper that reaches one of \p Holders, or is one, a last
 /// parameter for its caller's mask, and each call poison for it. Returns those
 /// helpers and the kernels that call them.

@@ -14,6 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Passes/Libcalls/Fortran/Fortran.h"
+#include "Passes/Passes.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

@@ -10,9 +10,6 @@ namespace gpufix {
 
 bool isFromFlang(const llvm::Module &M);
 
-/// A step: has Flang's routine compute `z**n`, where Flang took a logarithm.
-bool multiplyComplexPowers(llvm::Module &M, const PassContext &Ctx);
-
 /// What follows "_FortranA" in the name of \p F, if the module needs it from
 /// the runtime; otherwise empty.
 llvm::StringRef getEntryName(const llvm::Function &F);

@@ -1,4 +1,4 @@
-//===- Regions.h - The code that OpenMP's runtime calls back --------------===//
+//===- OpenMPRegions.h - The code that OpenMP's runtime calls back --------===//
 //
 // A front end outlines a parallel region or a loop's body, and gives the
 // function to OpenMP's device runtime. The variables that it uses travel in a
@@ -11,17 +11,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GPUFIX_PASSES_ADDRESSSPACES_REGIONS_H
-#define GPUFIX_PASSES_ADDRESSSPACES_REGIONS_H
+#ifndef GPUFIX_ANALYSIS_OPENMPREGIONS_H
+#define GPUFIX_ANALYSIS_OPENMPREGIONS_H
 
-#include "Passes/PassContext.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/Transforms/Utils/ValueMapper.h"
+#include "llvm/IR/Module.h"
 
 namespace gpufix {
 
 /// Whether \p M has target regions, and none of the runtime's code yet.
 bool awaitsOpenMPRuntime(const llvm::Module &M);
+
+/// Whether \p M gives a function of its own to a runtime that it lacks as yet.
+bool handsCodeToOpenMP(const llvm::Module &M);
 
 /// A call of the runtime that is the only use of an internal function.
 struct OutlinedRegion {
@@ -47,13 +49,6 @@ struct Capture {
 llvm::SmallVector<Capture, 8> findCaptures(llvm::Use &Record,
                                            llvm::Argument *Received);
 
-/// A copy of \p M, for analysis alone, in which addresses go the same ways
-/// without the runtime. \p Copies leads from each value to what stands for it.
-std::unique_ptr<llvm::Module> modelRegions(llvm::Module &M,
-                                           llvm::ValueToValueMapTy &Copies);
-
-bool sinkCapturedSlots(llvm::Module &M, const PassContext &Ctx);
-
 } // namespace gpufix
 
-#endif // GPUFIX_PASSES_ADDRESSSPACES_REGIONS_H
+#endif // GPUFIX_ANALYSIS_OPENMPREGIONS_H

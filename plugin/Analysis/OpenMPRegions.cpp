@@ -1,6 +1,6 @@
-//===- Regions.cpp - The code that OpenMP's runtime calls back ------------===//
+//===- OpenMPRegions.cpp - The code that OpenMP's runtime calls back ------===//
 
-#include "Passes/AddressSpaces/Regions.h"
+#include "Analysis/OpenMPRegions.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -9,6 +9,18 @@ using namespace gpufix;
 bool gpufix::awaitsOpenMPRuntime(const Module &M) {
   const Function *Start = M.getFunction("__kmpc_target_init");
   return Start && Start->isDeclaration();
+}
+
+bool gpufix::handsCodeToOpenMP(const Module &M) {
+  auto IsToRuntime = [](const Use &U) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    const Function *Entry = Call ? Call->getCalledFunction() : nullptr;
+    return Entry && Entry->isDeclaration() &&
+           Entry->getName().starts_with("__kmpc_");
+  };
+  return any_of(M, [&](const Function &F) {
+    return !F.isDeclaration() && any_of(F.uses(), IsToRuntime);
+  });
 }
 
 std::optional<OutlinedRegion> OutlinedRegion::match(CallBase &Call) {
