@@ -234,10 +234,10 @@ typedef struct gpufix_constant {
 /// of their numbers, with no entry for a gap. \p constants are its other
 /// parameters, or its constants from 0 up. A block of all 0 stands for the
 /// workgroup size that the kernel states.
-GPUFIX_API gpufix_status gpufix_launch_buffers(
-    gpufix_kernel *kernel, const gpufix_launch_config *config,
-    const gpufix_buffer *buffers, size_t buffer_count,
-    const gpufix_constant *constants, size_t constant_count);
+GPUFIX_API gpufix_status
+gpufix_launch_buffers(gpufix_kernel *kernel, const gpufix_launch_config *config,
+                      const gpufix_buffer *buffers, size_t buffer_count,
+                      const gpufix_constant *constants, size_t constant_count);
 
 // Tensor maps, on CUDA.
 

@@ -90,7 +90,9 @@ GLOBAL GPUFIX_WORKGROUP_SIZE(128, 1, 1) void all_lanes(float *data) {
 }
 
 // CHECK-LABEL: {{^}}uniform_values:
-GLOBAL GPUFIX_WORKGROUP_SIZE(64, 1, 1) void uniform_values(float *data, int64_t count, float x) {
+GLOBAL GPUFIX_WORKGROUP_SIZE(64, 1, 1) void uniform_values(float *data,
+                                                           int64_t count,
+                                                           float x) {
   float size = __builtin_fabsf(x);
   OWN = __gpufix_reduce_add_i64(count) + __gpufix_reduce_add_f32(size) +
         size * __gpufix_shuffle_f32(size, __gpufix_lane_id() ^ 2);
@@ -108,7 +110,8 @@ GLOBAL void voted_lane(int *data) {
 // CHECK-NOT: {{_dpp|v_permlane|ds_}}
 // CHECK: s_endpgm
 GLOBAL GPUFIX_WORKGROUP_SIZE(1, 1, 1) void one_thread(int *data) {
-  OWN = __gpufix_reduce_min_i32(OWN) + __gpufix_shuffle_i32(OWN, __gpufix_lane_id() ^ 32);
+  OWN = __gpufix_reduce_min_i32(OWN) +
+        __gpufix_shuffle_i32(OWN, __gpufix_lane_id() ^ 32);
 }
 
 // No kernel needs a hidden argument for a marker.
