@@ -18,7 +18,7 @@ if config.llvm_major < 22:
     from testkit.older_llvm import RespelledTest
 
     config.test_format = RespelledTest()
-config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".mlir", ".rs", ".test"]
+config.suffixes = [".c", ".cpp", ".cu", ".f90", ".hip", ".ll", ".mlir", ".rs", ".test"]
 config.excludes = ["Inputs", "standin", "testkit"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")

@@ -6,8 +6,8 @@
 
 #include "device.h"
 
-#define FIXED(...) GPUFIX_WORKGROUP_SIZE(__VA_ARGS__)
-#define XOR(mask) *out++ = __gpufix_shuffle_i32(n, lane ^ mask)
+#define LAUNCHED __attribute__((annotate("gpufix.workgroup-size=SHAPE")))
+#define XOR(mask) *out++ = __gpufix_shuffle_i32(n, lane ^ (mask))
 
 static DEVICE __attribute__((always_inline)) void
 exchange(int64_t n, double x, int uniform, int64_t *out) {
@@ -33,8 +33,7 @@ exchange(int64_t n, double x, int uniform, int64_t *out) {
   *(float *)out++ = most == most ? most : 1000;
 }
 
-GLOBAL FIXED(SHAPE) void waves(int64_t *ns, double *xs, int64_t *out,
-                               int uniform) {
+GLOBAL LAUNCHED void waves(int64_t *ns, double *xs, int64_t *out, int uniform) {
   int thread = (__gpufix_workgroup_id(0) * 128) + __gpufix_thread_id(0);
   int64_t n = ns[thread];
   exchange(n, xs[thread], uniform, out + (thread * 64));

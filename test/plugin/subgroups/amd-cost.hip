@@ -21,11 +21,12 @@ template <typename T> static DEVICE T readPartner(T value, int mask) {
   return value;
 }
 
-#define STEP_add(a, b) (a + b)
+#define STEP_add(a, b) ((a) + (b))
 #define STEP_min __builtin_elementwise_min
 #define STEP_max __builtin_elementwise_max
 #define OWN data[__gpufix_thread_id(0)]
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KERNELS(op, name, T)                                                   \
   extern "C" DEVICE T __ockl_wfred_##op##_##name(T);                           \
   GLOBAL void marker_##op##_##name(T *data) {                                  \
@@ -40,6 +41,7 @@ template <typename T> static DEVICE T readPartner(T value, int mask) {
       all = STEP_##op(all, readPartner(all, mask));                            \
     OWN = all;                                                                 \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 KERNELS(add, i32, int32_t)
 KERNELS(add, i64, int64_t)
