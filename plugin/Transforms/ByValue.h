@@ -4,6 +4,7 @@
 #define GPUFIX_TRANSFORMS_BYVALUE_H
 
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace gpufix {

@@ -20,6 +20,7 @@
 #include "Transforms/StatedAlignment.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace gpufix;

@@ -14,6 +14,7 @@
 #include "Analysis/Kernels.h"
 #include "Passes/Passes.h"
 #include "Target/NVPTX.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 using namespace gpufix;

@@ -21,6 +21,7 @@
 #include "Support/SymbolNames.h"
 #include "Transforms/ByValue.h"
 #include "Transforms/Signature.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace gpufix;
